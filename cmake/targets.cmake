@@ -1,0 +1,43 @@
+# How every target of this project is set up. Nothing here reaches a project that uses mqspec.
+
+function(mqspec_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD_MODE GROUP)
+  if(PROJECT_IS_TOP_LEVEL)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion)
+  endif()
+
+  # With CMAKE_UNITY_BUILD, each folder is one translation unit, which builds and lints several times faster.
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} ABSOLUTE)
+    get_filename_component(folder ${folder} DIRECTORY)
+    get_filename_component(folder ${folder} NAME)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()
+
+# The sources in some folders, relative to the current one.
+function(mqspec_sources result)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB found CONFIGURE_DEPENDS ${patterns})
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# A public library mqspec::NAME, whose public headers are under ./include.
+function(mqspec_library name)
+  add_library(mqspec_${name} STATIC ${ARGN})
+  add_library(mqspec::${name} ALIAS mqspec_${name})
+  mqspec_configure(mqspec_${name})
+  set_target_properties(mqspec_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  # Without this, position-independent code forgoes inlining.
+  target_compile_options(mqspec_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
+  target_include_directories(mqspec_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  if(MQSPEC_INSTALL)
+    install(TARGETS mqspec_${name} EXPORT mqspec-${name})
+    install(DIRECTORY include/ TYPE INCLUDE)
+    install(EXPORT mqspec-${name} NAMESPACE mqspec:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/mqspec)
+  endif()
+endfunction()

@@ -1,0 +1,179 @@
+// A priority queue with a FIFO bucket for each level.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace mqspec {
+
+template <class T>
+inline constexpr std::size_t default_chunk_items = std::max<std::size_t>(8, 2040 / sizeof(T));
+
+/// Higher levels leave first, and equal levels in push order. `push` and `pop` are O(1).
+/// Nothing is allocated at steady depth, and the memory of a deep backlog is given back as it drains.
+/// T needs only a move constructor. Not thread-safe. A moved-from queue is empty and usable.
+template <class T, std::size_t ChunkItems = default_chunk_items<T>>
+class BucketQueue {
+ public:
+  static constexpr std::size_t max_levels = 256;
+
+  /// Throws std::invalid_argument unless there are 1 to 256 levels.
+  explicit BucketQueue(std::size_t levels = 1) : levels_(levels) {
+    if (levels < 1 || levels > max_levels) throw std::invalid_argument("a queue has 1 to 256 levels");
+  }
+  BucketQueue(BucketQueue&& other) noexcept : levels_(other.levels_) { swap(other); }
+  BucketQueue& operator=(BucketQueue&& other) noexcept {
+    BucketQueue(std::move(other)).swap(*this);
+    return *this;
+  }
+  BucketQueue(const BucketQueue&) = delete;
+  BucketQueue& operator=(const BucketQueue&) = delete;
+  ~BucketQueue() { clear(); }
+
+  [[nodiscard]] std::size_t levels() const { return levels_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  /// The level of, and the item that, `pop` would return. The queue must not be empty.
+  [[nodiscard]] std::size_t top_level() const { return top_; }
+  [[nodiscard]] const T& front() const { return *buckets_[top_].head; }
+
+  /// A level above the highest counts as the highest. If this throws, the queue holds what it held.
+  void push(std::size_t level, T item) {
+    level = std::min(level, levels_ - 1);
+    if (buckets_.empty()) [[unlikely]]
+      buckets_.resize(levels_);
+    Bucket& bucket = buckets_[level];
+    if (bucket.tail == bucket.tail_end) [[unlikely]] {
+      push_to_new_chunk(bucket, std::move(item));
+    } else {
+      std::construct_at(bucket.tail, std::move(item));
+      ++bucket.tail;
+    }
+    occupied_[level / 64] |= std::uint64_t{1} << (level % 64);
+    top_ = std::max(top_, level);
+    ++size_;
+  }
+
+  /// The queue must not be empty.
+  T pop() {
+    assert(!empty());
+    Bucket& bucket = buckets_[top_];
+    T item = std::move(*bucket.head);
+    std::destroy_at(bucket.head);
+    --size_;
+    if (++bucket.head == bucket.tail) {
+      leave_level(bucket);
+    } else if (bucket.head == bucket.head_end) [[unlikely]] {
+      leave_chunk(bucket);
+    }
+    return item;
+  }
+
+  /// Destroys every item and frees all memory.
+  void clear() noexcept {
+    for (Bucket& bucket : buckets_) {
+      while (bucket.head != bucket.tail) {
+        std::destroy_at(bucket.head++);
+        if (bucket.head == bucket.head_end && bucket.head != bucket.tail) leave_chunk(bucket);
+      }
+      if (bucket.head != nullptr) delete Chunk::ending_at(bucket.head_end);
+    }
+    while (spares_ != nullptr) delete std::exchange(spares_, spares_->next);
+    buckets_ = std::vector<Bucket>();
+    occupied_ = {};
+    size_ = top_ = spare_count_ = 0;
+    was_deep_ = false;
+  }
+
+  void swap(BucketQueue& other) noexcept {
+    buckets_.swap(other.buckets_);
+    std::swap(levels_, other.levels_);
+    std::swap(size_, other.size_);
+    std::swap(top_, other.top_);
+    std::swap(occupied_, other.occupied_);
+    std::swap(spares_, other.spares_);
+    std::swap(spare_count_, other.spare_count_);
+    std::swap(was_deep_, other.was_deep_);
+  }
+
+ private:
+  struct Chunk {
+    alignas(T) std::array<std::byte, ChunkItems * sizeof(T)> storage;
+    Chunk* next;
+
+    T* begin() { return reinterpret_cast<T*>(storage.data()); }
+    static Chunk* ending_at(T* end) { return reinterpret_cast<Chunk*>(end - ChunkItems); }
+  };
+
+  /// A list of chunks. An emptied bucket keeps one, since a level that emptied is likely to fill again.
+  struct Bucket {
+    T* head = nullptr;
+    T* tail = nullptr;
+    T* head_end = nullptr;
+    T* tail_end = nullptr;
+  };
+
+  [[gnu::noinline]] void push_to_new_chunk(Bucket& bucket, T&& item) {
+    if (spares_ == nullptr) keep_spare(new Chunk);
+    Chunk* chunk = spares_;
+    std::construct_at(chunk->begin(), std::move(item));
+    spares_ = chunk->next;
+    --spare_count_;
+    if (bucket.head == nullptr) {
+      bucket.head = chunk->begin();
+      bucket.head_end = chunk->begin() + ChunkItems;
+    } else {
+      Chunk::ending_at(bucket.tail_end)->next = chunk;
+    }
+    bucket.tail = chunk->begin() + 1;
+    bucket.tail_end = chunk->begin() + ChunkItems;
+  }
+
+  [[gnu::noinline]] void leave_chunk(Bucket& bucket) noexcept {
+    Chunk* spent = Chunk::ending_at(bucket.head_end);
+    bucket.head = spent->next->begin();
+    bucket.head_end = bucket.head + ChunkItems;
+    // At steady depth the need for chunks varies by at most two a level.
+    if (spare_count_ < (2 * levels_) + 2) {
+      keep_spare(spent);
+    } else {
+      delete spent;
+      was_deep_ = true;
+    }
+  }
+
+  void keep_spare(Chunk* chunk) noexcept {
+    chunk->next = std::exchange(spares_, chunk);
+    ++spare_count_;
+  }
+
+  void leave_level(Bucket& bucket) noexcept {
+    bucket.head = bucket.tail = bucket.head_end - ChunkItems;
+    std::size_t word = top_ / 64;
+    occupied_[word] &= ~(std::uint64_t{1} << (top_ % 64));
+    while (word > 0 && occupied_[word] == 0) --word;
+    top_ = (word * 64) + 63 - static_cast<std::size_t>(std::countl_zero(occupied_[word] | 1));
+    if (was_deep_ && empty()) [[unlikely]]
+      clear();
+  }
+
+  std::vector<Bucket> buckets_;  // Made by the first push, so that an unused queue is small.
+  std::size_t levels_;
+  std::size_t size_ = 0;
+  std::size_t top_ = 0;
+  std::array<std::uint64_t, max_levels / 64> occupied_{};
+  Chunk* spares_ = nullptr;
+  std::size_t spare_count_ = 0;
+  bool was_deep_ = false;
+};
+
+}  // namespace mqspec

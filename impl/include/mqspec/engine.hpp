@@ -1,0 +1,34 @@
+// An in-memory broker on the optimised containers. It shares the model's vocabulary and none of its logic.
+#pragma once
+
+#include <memory>
+
+#include "mqspec/observation.hpp"
+#include "mqspec/profile.hpp"
+
+namespace mqspec {
+
+namespace impl {
+class Broker;
+}
+
+/// Shows every optional observation. Time is virtual. Not thread-safe.
+class Engine {
+ public:
+  /// Throws std::invalid_argument for a profile that it does not cover.
+  explicit Engine(const Profile& profile = {});
+  Engine(Engine&& other) noexcept;
+  Engine& operator=(Engine&& other) noexcept;
+  ~Engine();
+
+  /// True of reference, rabbitmq, rabbitmq-3.10, apsaramq, both service-bus profiles, and variants of
+  /// them that only narrow a range.
+  static bool covers(const Profile& profile);
+
+  Observation apply(const Command& command);
+
+ private:
+  std::unique_ptr<impl::Broker> broker_;
+};
+
+}  // namespace mqspec

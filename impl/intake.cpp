@@ -1,0 +1,127 @@
+// Publishing, and the pool of message records.
+#include "impl/broker.hpp"
+
+namespace mqspec::impl {
+namespace {
+
+// FNV-1a, so that a key lands in the same partition with every standard library.
+std::size_t partition_of(const Name& key, std::size_t partitions) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : key) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return (hash ^ (hash >> 32U)) % partitions;
+}
+
+std::optional<Error> choose_partition(Queue& queue, Message& message, const Name* key) {
+  const auto fits = [&](std::size_t partition) {
+    return queue.bytes.empty() || message.size <= *queue.arguments.max_bytes - queue.bytes[partition];
+  };
+  if (key != nullptr) {
+    message.partition = partition_of(*key, queue.store.partitions());
+    if (!queue.store.is_available(message.partition)) return Error::unavailable;
+    return fits(message.partition) ? std::nullopt : std::optional(Error::full);
+  }
+  const std::optional<std::size_t> partition = queue.store.claim_turn(fits);
+  if (!partition) return queue.store.outages() == queue.store.partitions() ? Error::unavailable : Error::full;
+  message.partition = *partition;
+  return std::nullopt;
+}
+
+bool is_well_formed(const Profile& profile, const Publish& command) {
+  const auto within = [](std::optional<Number> value, Number least, Number most) {
+    return !value || (*value >= least && *value <= most);
+  };
+  return within(command.priority, profile.least_priority, profile.most_priority) &&
+         within(command.size, 0, largest_number) && within(command.ttl_ms, 0, largest_number) &&
+         !(command.key && command.session && *command.key != *command.session);
+}
+
+}  // namespace
+
+void Broker::run(const Publish& command) {
+  if (!is_well_formed(profile_, command)) {
+    shown_.error = Error::invalid;
+    return;
+  }
+  const std::optional<Name>& either_key = command.key ? command.key : command.session;
+  const Name* key = either_key ? &*either_key : nullptr;
+  if (!command.exchange) {
+    if (Queue* queue = queue_named(command.queue)) {
+      Message* message = copy_for(*queue, command);
+      shown_.error = enqueue(*queue, message, key);
+      if (!shown_.error) shown_.partition = static_cast<Number>(message->partition);
+    }
+    return;
+  }
+  const auto router = routers_.find(*command.exchange);
+  if (router == routers_.end()) {
+    shown_.error = Error::not_found;
+    return;
+  }
+  const auto bound =
+      router->second.bound.find(router->second.type == ExchangeType::direct ? command.routing_key : Name());
+  if (bound == router->second.bound.end()) return;
+  for (Queue* queue : bound->second) {
+    if (const auto error = enqueue(*queue, copy_for(*queue, command), key)) shown_.error = error;
+  }
+}
+
+Message* Broker::copy_for(const Queue& queue, const Publish& command) {
+  Message* message = allocate();
+  message->id = command.id;
+  message->priority = command.priority;
+  message->size = command.size ? *command.size : static_cast<Number>(command.id.size());
+  message->persistent = command.persistent;
+  if (command.ttl_ms || command.session || queue.arguments.ttl_ms || queue.arguments.dead_letter) {
+    message->extras = std::make_unique<Extras>();
+    message->extras->key = command.key ? command.key : command.session;
+    message->extras->in_session = command.session.has_value();
+    message->extras->ttl_ms = command.ttl_ms;
+  }
+  return message;
+}
+
+/// Frees the message if it is refused.
+std::optional<Error> Broker::enqueue(Queue& queue, Message* message, const Name* key) {
+  const Declare& arguments = queue.arguments;
+  const bool at_limit = arguments.overflow == Overflow::reject && arguments.max_length &&
+                        queue.ready() >= *arguments.max_length;
+  if (const auto error = at_limit ? Error::full : choose_partition(queue, *message, key)) {
+    free(message);
+    return error;
+  }
+  message->queue = &queue;
+  message->arrival = ++arrivals_;
+  message->deliveries = 0;
+  if (!queue.bytes.empty()) queue.bytes[message->partition] += message->size;
+  if (Extras* extras = message->extras.get()) {
+    if (arguments.ttl_ms && (!extras->ttl_ms || *arguments.ttl_ms < *extras->ttl_ms))
+      extras->ttl_ms = arguments.ttl_ms;
+    extras->expires_at_ms = now_ms_ + extras->ttl_ms.value_or(0);
+    watch_expiry(message);
+  }
+  queue.store.push_to(message->partition, queue.level_of(*message), &*message);
+  schedule(queue);
+  return std::nullopt;
+}
+
+Message* Broker::allocate() {
+  if (free_messages_.empty()) return &messages_.emplace_back();
+  Message* message = free_messages_.back();
+  free_messages_.pop_back();
+  return message;
+}
+
+void Broker::free(Message* message) {
+  message->extras.reset();
+  message->is_tombstone = false;
+  message->queue = nullptr;
+  free_messages_.push_back(message);
+}
+
+/// For a message that has left its queue's store for good.
+void Broker::retire(Message* message) {
+  if (!message->queue->bytes.empty()) message->queue->bytes[message->partition] -= message->size;
+  free(message);
+}
+
+}  // namespace mqspec::impl

@@ -1,0 +1,104 @@
+// The engine's records. They point at each other, so each stays where it was made.
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory_resource>
+#include <set>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+
+#include "mqspec/observation.hpp"
+#include "mqspec/partitioned_queue.hpp"
+
+namespace mqspec::impl {
+
+struct Queue;
+struct Consumer;
+
+/// Made only for a message that can expire, die or belong to a session.
+struct Extras {
+  std::optional<Name> key;
+  bool in_session = false;
+  std::optional<Number> ttl_ms;
+  Number expires_at_ms = 0;
+  bool expired = false;
+  Name origin;
+  bool is_dead_letter = false;
+  Name last_queue;
+  std::vector<Name> queues_since_rejection;
+};
+
+struct Message {
+  Name id;
+  Priority priority;
+  Number size = 0;
+  Number arrival = 0;
+  Number deliveries = 0;
+  std::size_t partition = 0;
+  bool persistent = true;
+  bool is_tombstone = false;  ///< Expired in the middle of its bucket, and freed when it reaches the head.
+  Queue* queue = nullptr;
+  std::unique_ptr<Extras> extras;
+
+  // While held:
+  Receipt receipt;
+  Consumer* holder = nullptr;
+  std::pmr::list<Message*>::iterator among_holds;
+  std::uint64_t subscription = 0;
+  Number lease_ends_ms = 0;
+
+  [[nodiscard]] bool in_session() const { return extras && extras->in_session; }
+  [[nodiscard]] bool can_expire() const { return extras && extras->ttl_ms; }
+};
+
+struct Consumer {
+  explicit Consumer(std::pmr::memory_resource* memory) : holds(memory) {}
+
+  std::string_view name;
+  std::pmr::list<Message*> holds;
+
+  Queue* subscribed_to = nullptr;
+  std::uint64_t subscription = 0;  ///< Unique, and 0 without a subscription.
+  Number credit = 0;
+  bool acks_at_once = false;
+  std::pmr::list<Consumer*>::iterator among_waiting;  ///< Valid while subscribed with credit.
+};
+
+struct Queue {
+  Queue(Declare declared, std::size_t partitions, std::size_t level_count, std::pmr::memory_resource* memory)
+      : arguments(std::move(declared)),
+        levels(level_count),
+        store(partitions, level_count),
+        bytes(arguments.max_bytes ? partitions : 0),
+        held(memory),
+        waiting(memory),
+        sessions(memory) {}
+
+  [[nodiscard]] Number ready() const { return static_cast<Number>(store.size()) - tombstones; }
+  [[nodiscard]] std::size_t level_of(const Message& message) const {
+    return std::min(static_cast<std::size_t>(message.priority.value_or(0)), levels - 1);
+  }
+
+  Declare arguments;
+  std::size_t levels;
+  PartitionedQueue<Message*> store;
+  Number tombstones = 0;
+  std::vector<Number> bytes;
+  std::pmr::unordered_multimap<std::string_view, Message*> held;
+  std::pmr::list<Consumer*> waiting;  ///< Subscribers with credit, served in turn.
+  std::pmr::unordered_map<Name, std::pair<const Consumer*, Number>> sessions;
+  bool is_scheduled = false;
+};
+
+struct Router {
+  ExchangeType type;
+  std::unordered_map<Name, std::vector<Queue*>> bound{};
+  std::set<std::pair<Name, const Queue*>> bindings{};
+};
+
+/// Time, order within that time, and arrival.
+using Due = std::tuple<Number, Number, Number>;
+
+}  // namespace mqspec::impl

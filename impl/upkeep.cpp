@@ -1,0 +1,185 @@
+// What the broker does by itself: pushes, timers, length limits and dead letters.
+#include "impl/broker.hpp"
+
+namespace mqspec::impl {
+namespace {
+
+Due expiry_due(const Message& message) {
+  return {message.extras->expires_at_ms, message.extras->ttl_ms == 0 ? 0 : message.arrival, message.arrival};
+}
+
+/// Calls `visit` once for each partition that can deliver. It may empty the partition that it is given.
+template <class Visit>
+void for_ready_partitions(const Queue& queue, const Visit& visit) {
+  for (std::size_t start = 0; queue.store.can_deliver();) {
+    const std::size_t partition = queue.store.next_ready(start);
+    if (partition < start) return;
+    visit(partition);
+    start = partition + 1;
+  }
+}
+
+bool can_deliver_from(const Queue& queue, std::size_t partition) {
+  return queue.store.can_deliver() && queue.store.next_ready(partition) == partition;
+}
+
+}  // namespace
+
+void Broker::run(const Count& command) {
+  if (const Queue* queue = queue_named(command.queue)) shown_.count = queue->ready();
+}
+
+void Broker::run(const Purge& command) {
+  Queue* queue = queue_named(command.queue);
+  if (queue == nullptr) return;
+  if (queue->store.outages() > 0) {
+    shown_.error = Error::unavailable;
+    return;
+  }
+  shown_.count = queue->ready();
+  queue->tombstones = 0;
+  while (queue->store.can_deliver()) {
+    Message* message = queue->store.pop();
+    unwatch_expiry(message);
+    retire(message);
+  }
+}
+
+void Broker::run(const Advance& command) {
+  if (command.ms < 0 || command.ms > largest_number - now_ms_) {
+    shown_.error = Error::invalid;
+  } else {
+    work_until(now_ms_ + command.ms);
+  }
+}
+
+void Broker::schedule(Queue& queue) {
+  if (!std::exchange(queue.is_scheduled, true)) scheduled_.push_back(&queue);
+}
+
+void Broker::work_until(Number horizon_ms) {
+  while (true) {
+    if (!scheduled_.empty()) {
+      Queue& queue = *scheduled_.back();
+      scheduled_.pop_back();
+      queue.is_scheduled = false;
+      drop_expired_heads(queue);
+      push_while_possible(queue);
+      trim(queue);
+      drop_expired_heads(queue);
+    } else if (!letters_.empty()) {
+      forward(letters_.front());
+      letters_.pop_front();
+    } else if (!timers_.empty() && std::get<0>(timers_.begin()->first) <= horizon_ms) {
+      now_ms_ = std::get<0>(timers_.begin()->first);
+      fire(timers_.begin()->second);
+    } else {
+      now_ms_ = horizon_ms;
+      return;
+    }
+  }
+}
+
+void Broker::fire(Message* message) {
+  Queue& queue = *message->queue;
+  if (message->holder != nullptr) {
+    put_back(message);
+    trim(queue);
+    return;
+  }
+  unwatch_expiry(message);
+  schedule(queue);
+  if (profile_.expiry == Expiry::at_head) {
+    message->extras->expired = true;
+    return;
+  }
+  // A bucket cannot give up its middle, so an empty record stays behind.
+  Message* letter = allocate();
+  *letter = std::exchange(*message, {});
+  message->is_tombstone = true;
+  message->queue = &queue;
+  ++queue.tombstones;
+  drop_tombstones(queue, letter->partition);
+  bury(letter);
+}
+
+void Broker::watch_expiry(Message* message) {
+  if (message->can_expire() && !message->extras->expired) timers_.emplace(expiry_due(*message), message);
+}
+
+void Broker::unwatch_expiry(const Message* message) {
+  if (message->can_expire()) timers_.erase(expiry_due(*message));
+}
+
+Message* Broker::take_head(Queue& queue, std::size_t partition) {
+  Message* message = *queue.store.settle(queue.store.take_from(partition));
+  unwatch_expiry(message);
+  return message;
+}
+
+void Broker::drop_tombstones(Queue& queue, std::size_t partition) {
+  while (can_deliver_from(queue, partition) && queue.store.front(partition)->is_tombstone) {
+    free(take_head(queue, partition));
+    --queue.tombstones;
+  }
+}
+
+void Broker::drop_expired_heads(Queue& queue) {
+  if (profile_.expiry != Expiry::at_head) return;
+  for_ready_partitions(queue, [&](std::size_t partition) {
+    while (can_deliver_from(queue, partition)) {
+      const Extras* extras = queue.store.front(partition)->extras.get();
+      if (extras == nullptr || !extras->expired) return;
+      bury(take_head(queue, partition));
+    }
+  });
+}
+
+/// Of the partitions' heads, drops the most urgent and then the oldest.
+void Broker::trim(Queue& queue) {
+  if (!queue.arguments.max_length || queue.arguments.overflow == Overflow::reject) return;
+  const auto claim = [&](const Message* head) { return std::pair(queue.level_of(*head), -head->arrival); };
+  while (queue.ready() > *queue.arguments.max_length) {
+    const Message* victim = nullptr;
+    for_ready_partitions(queue, [&](std::size_t partition) {
+      drop_tombstones(queue, partition);
+      if (!can_deliver_from(queue, partition)) return;
+      const Message* head = queue.store.front(partition);
+      if (victim == nullptr || claim(head) > claim(victim)) victim = head;
+    });
+    if (victim == nullptr) return;
+    bury(take_head(queue, victim->partition));
+  }
+}
+
+void Broker::bury(Message* message, bool rejected) {
+  Queue& queue = *message->queue;
+  if (!queue.arguments.dead_letter) {
+    retire(message);
+    return;
+  }
+  if (!queue.bytes.empty()) queue.bytes[message->partition] -= message->size;
+  Extras& extras = *message->extras;
+  if (!std::exchange(extras.is_dead_letter, true)) extras.origin = queue.arguments.queue;
+  extras.last_queue = queue.arguments.queue;
+  extras.ttl_ms.reset();
+  extras.expired = false;
+  if (rejected) {
+    extras.queues_since_rejection.clear();
+  } else {
+    extras.queues_since_rejection.push_back(queue.arguments.queue);
+  }
+  letters_.push_back(message);
+}
+
+void Broker::forward(Message* letter) {
+  const Extras& extras = *letter->extras;
+  const auto receiver = queues_.find(*letter->queue->arguments.dead_letter);
+  if (receiver == queues_.end() || std::ranges::count(extras.queues_since_rejection, receiver->first) > 0) {
+    free(letter);
+  } else {
+    enqueue(receiver->second, letter, extras.key ? &*extras.key : nullptr);
+  }
+}
+
+}  // namespace mqspec::impl

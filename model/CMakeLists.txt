@@ -1,0 +1,2 @@
+mqspec_sources(sources .)
+mqspec_library(model ${sources})

@@ -1,0 +1,80 @@
+// What becomes of a message that is rejected, dropped, expired or delivered too often.
+#include <algorithm>
+
+#include "model/rules.hpp"
+
+namespace mqspec::model {
+namespace {
+
+// dead-letter.cycle: a rejection needs a client, so only a cycle without one could run for ever.
+bool closes_a_cycle(const Message& message, const Name& receiver) {
+  for (auto death = message.deaths.rbegin(); death != message.deaths.rend() && !death->rejected; ++death) {
+    if (death->queue == receiver) return true;
+  }
+  return false;
+}
+
+// dead-letter.order: each queue's letters travel in order, but different queues race.
+DeadLetter take_next_letter(Turn& turn) {
+  const auto source =
+      std::next(turn.in_transit.begin(), static_cast<std::ptrdiff_t>(turn.pick(turn.in_transit.size())));
+  std::list<DeadLetter>& letters = source->second;
+  const Number batch = letters.front().batch;
+  const auto after_batch =
+      batch == 0
+          ? std::next(letters.begin())
+          : std::ranges::find_if(letters, [&](const DeadLetter& letter) { return letter.batch != batch; });
+  const auto together = static_cast<std::size_t>(std::distance(letters.begin(), after_batch));
+  const auto chosen = std::next(letters.begin(), static_cast<std::ptrdiff_t>(turn.pick(together)));
+  DeadLetter letter = std::move(*chosen);
+  letters.erase(chosen);
+  if (letters.empty()) turn.in_transit.erase(source);
+  return letter;
+}
+
+}  // namespace
+
+// dead-letter.route
+void kill(Turn& turn, Queue& queue, Message message, Rule rule, Number batch) {
+  discard(turn, queue, message, rule);
+  if (!queue.declared.dead_letter) return;
+  message.deaths.push_back({queue.name(), rule == Rule::delivery_once});
+  message.deliveries = 0;
+  message.ttl_ms.reset();
+  message.expired = false;
+  message.past_in_doubt = false;
+  message.ready_by = Rule::dead_letter_route;
+  turn.in_transit[queue.name()].push_back({std::move(message), batch});
+}
+
+/// A letter is lost if its receiver is missing or refuses it.
+bool forward_dead_letter(Turn& turn) {
+  if (turn.in_transit.empty()) return false;
+  Message message = take_next_letter(turn).message;
+  const auto receiver =
+      turn.state.queues.find(turn.state.queues.at(message.deaths.back().queue).declared.dead_letter.value());
+  if (receiver == turn.state.queues.end()) return true;
+  if (closes_a_cycle(message, receiver->first)) {
+    turn.cite(Rule::dead_letter_cycle);
+    turn.chooser.departed(receiver->second, message, Rule::dead_letter_cycle);
+  } else {
+    turn.cite(Rule::dead_letter_route);
+    message.published = turn.state.positions_given + 1;
+    admit(turn, receiver->second, std::move(message));
+  }
+  return true;
+}
+
+// dead-letter.limit
+bool is_exhausted(const Profile& profile, const Queue& queue, const Message& message) {
+  const Number limit = queue.declared.delivery_limit.value_or(profile.default_delivery_limit);
+  return limit > 0 && message.deliveries >= limit;
+}
+
+/// Brokers name either the first or the last queue in which a letter died.
+bool comes_from(const Queue& queue, const Message& message, const Name& origin) {
+  if (message.deaths.empty()) return origin == queue.name();
+  return origin == message.deaths.front().queue || origin == message.deaths.back().queue;
+}
+
+}  // namespace mqspec::model

@@ -1,0 +1,83 @@
+// How one product differs from the reference. docs/profiles.md explains each knob.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "mqspec/command.hpp"
+
+namespace mqspec {
+
+enum class Strictness : std::uint8_t { error, ignored, unspecified };
+enum class PriorityApplies : std::uint8_t { if_declared, always, never, unspecified };
+enum class Direction : std::uint8_t { larger_first, smaller_first, unspecified };
+enum class Levels : std::uint8_t { declared_cap, fixed_cap, uncapped, steps, unspecified };
+enum class LevelService : std::uint8_t { strict, two_to_one };
+enum class ReturnTo : std::uint8_t { original, front, back, returns_lane, unspecified };
+enum class OnCancel : std::uint8_t { keeps, returns, unspecified };
+enum class PrefetchZero : std::uint8_t { unlimited, nothing, capped, unspecified };
+enum class Counted : std::uint8_t { ready, ready_and_held, unspecified };
+enum class Placement : std::uint8_t { round_robin, unspecified };
+enum class Expiry : std::uint8_t { at_once, at_head, unspecified };
+enum class DropHead : std::uint8_t { before_pushes, after_pushes, unspecified };
+enum class RejectOverflow : std::uint8_t { exact, lagging };
+
+/// The default values are the `reference` profile.
+struct Profile {
+  Name name = "reference";
+
+  bool accepts_max_priority = true;
+  Number least_max_priority = 1;
+  Number most_max_priority = 255;
+  bool zero_max_priority_is_one = false;
+  bool redeclare_ignores_max_priority = false;
+  bool accepts_partitions = true;
+  Number most_partitions = 1024;
+  Number default_partitions = 1;
+  bool accepts_max_bytes = true;
+  bool accepts_delivery_limit = true;
+  bool accepts_lease = true;
+  bool accepts_transient_queue = true;
+
+  PriorityApplies priority_applies = PriorityApplies::if_declared;
+  Direction priority_direction = Direction::larger_first;
+  std::optional<Number> default_priority = 0;  ///< Empty: unspecified.
+  Number least_priority = 0;
+  Number most_priority = 255;
+  Strictness priority_out_of_range = Strictness::error;
+  Levels priority_levels = Levels::declared_cap;
+  Number priority_cap = 9;
+  std::vector<Number> priority_steps{0, 3, 6, 9};
+  LevelService level_service = LevelService::strict;
+
+  ReturnTo requeue = ReturnTo::original;
+  std::optional<ReturnTo> close{};  ///< Empty: the same as `requeue`.
+  OnCancel cancel = OnCancel::keeps;
+  PrefetchZero prefetch_zero = PrefetchZero::unlimited;
+  Number prefetch_cap = 2000;
+  Counted count = Counted::ready;
+  Strictness changed_redeclare = Strictness::error;
+  Strictness second_settle = Strictness::error;
+  Strictness missing_queue = Strictness::error;
+  Placement placement = Placement::round_robin;
+  bool get_may_be_empty = false;
+
+  DropHead drop_head = DropHead::unspecified;
+  RejectOverflow reject_overflow = RejectOverflow::exact;
+  Number default_delivery_limit = 0;  ///< 0: none.
+  bool delivery_limit_uses_returns_lane = false;
+  Expiry expiry = Expiry::at_once;
+  bool restart_keeps_transient = false;
+  bool crash_may_flag = false;
+  Number crash_may_undo = 0;
+
+  bool operator==(const Profile&) const = default;
+};
+
+std::span<const Profile> built_in_profiles();
+
+/// Null if no built-in profile has this name.
+const Profile* find_profile(std::string_view name);
+
+}  // namespace mqspec
