@@ -21,11 +21,14 @@ bool Broker::accepts(const Declare& command) const {
 }
 
 void Broker::run(const Declare& command) {
-  if (!accepts(command)) {
+  Declare arguments = command;
+  if (profile_.redeclare_ignores_delivery_limit && queues_.contains(command.queue)) {
+    arguments.delivery_limit = queues_.at(command.queue).arguments.delivery_limit;
+  }
+  if (!accepts(arguments)) {
     shown_.error = Error::invalid;
     return;
   }
-  Declare arguments = command;
   const Number partitions = command.partitions.value_or(profile_.default_partitions);
   arguments.partitions = partitions;
   Number top_level = command.max_priority.value_or(0);
@@ -123,7 +126,7 @@ void Broker::run(const Restart& /*command*/) {
   const auto is_lost = [](const Queue* queue) { return !queue->arguments.durable; };
   std::erase_if(scheduled_, is_lost);
   for (Message* letter : letters_) {
-    if (is_lost(letter->queue)) free(letter);
+    if (is_lost(letter->queue) || !letter->persistent) free(letter);
   }
   std::erase_if(letters_, [](const Message* letter) { return letter->queue == nullptr; });
   for (auto& [name, router] : routers_) {

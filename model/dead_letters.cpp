@@ -39,10 +39,11 @@ void kill(Turn& turn, Queue& queue, Message message, Rule rule, Number batch) {
   discard(turn, queue, message, rule);
   if (!queue.declared.dead_letter) return;
   message.deaths.push_back({queue.name(), rule == Rule::delivery_once});
+  message.past_in_doubt =
+      turn.profile.dead_letter_may_be_flagged && (message.deliveries > 0 || message.past_in_doubt);
   message.deliveries = 0;
   message.ttl_ms.reset();
   message.expired = false;
-  message.past_in_doubt = false;
   message.ready_by = Rule::dead_letter_route;
   turn.in_transit[queue.name()].push_back({std::move(message), batch});
 }

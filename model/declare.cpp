@@ -37,6 +37,10 @@ void apply(Turn& turn, const Declare& command) {
     wanted.max_priority = existing->second.declared.max_priority;
   }
 
+  if (exists && turn.profile.redeclare_ignores_delivery_limit) {
+    wanted.delivery_limit = existing->second.declared.delivery_limit;
+  }
+
   Refusals refusals;
   if (!in_range(turn.profile, wanted)) refusals.push_back({Error::invalid, Rule::declare_range});
   wanted.partitions = wanted.partitions.value_or(turn.profile.default_partitions);

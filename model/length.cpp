@@ -41,9 +41,10 @@ void drop_heads(Turn& turn, Queue& queue) {
 }  // namespace
 
 // length.reject
-bool is_at_length_limit(const Profile& profile, const Queue& queue) {
+bool is_over_length_limit(const Profile& profile, const Queue& queue, const Message& newcomer) {
   if (!queue.declared.max_length || queue.declared.overflow != Overflow::reject) return false;
-  if (profile.reject_overflow == RejectOverflow::lagging) return queue.overflowing;
+  // A lagging queue tells its publishers to stop, and a dead letter has no publisher.
+  if (profile.reject_overflow == RejectOverflow::lagging) return queue.overflowing && newcomer.deaths.empty();
   return std::ssize(queue.ready) >= *queue.declared.max_length;
 }
 

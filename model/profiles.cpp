@@ -18,6 +18,7 @@ Profile rabbitmq() {
   profile.accepts_partitions = false;
   profile.accepts_max_bytes = false;
   profile.accepts_delivery_limit = false;
+  profile.redeclare_ignores_delivery_limit = true;
   profile.accepts_lease = false;
   profile.drop_head = DropHead::before_pushes;
   profile.expiry = Expiry::at_head;
@@ -84,6 +85,7 @@ Profile rabbitmq_quorum_4_2() {
   profile.level_service = LevelService::two_to_one;
   profile.requeue = ReturnTo::returns_lane;
   profile.default_delivery_limit = 21;
+  profile.dead_letter_may_be_flagged = true;
   return profile;
 }
 

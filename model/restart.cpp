@@ -4,6 +4,10 @@
 namespace mqspec::model {
 namespace {
 
+bool is_kept(const Profile& profile, const Message& message) {
+  return message.persistent || profile.restart_keeps_transient;
+}
+
 std::vector<Message> take_everything(Turn& turn, Queue& queue) {
   std::vector<Message> messages;
   while (!queue.ready.empty()) messages.push_back(take_ready(turn, queue, *queue.ready.begin()));
@@ -28,7 +32,7 @@ void recover_queue(Turn& turn, Queue& queue, bool crash) {
   std::vector<Message> messages = take_everything(turn, queue);
   if (crash && queue.declared.durable) undo_late_removals(turn, queue, messages);
   for (Message& message : messages) {
-    if (queue.declared.durable && (message.persistent || turn.profile.restart_keeps_transient)) {
+    if (queue.declared.durable && is_kept(turn.profile, message)) {
       message.ready_by = Rule::restart_durable;
       message.past_in_doubt = message.past_in_doubt || (crash && turn.profile.crash_may_flag);
       make_ready(turn, queue, std::move(message));
@@ -41,12 +45,16 @@ void recover_queue(Turn& turn, Queue& queue, bool crash) {
   queue.turn = 0;
 }
 
-void delete_transient_queues(Turn& turn) {
+void delete_what_is_transient(Turn& turn) {
   const auto is_transient = [&](const Name& name) { return !turn.state.queues.at(name).declared.durable; };
   for (auto& [name, router] : turn.state.exchanges) {
     for (auto& [key, queues] : router.queues_by_key) std::erase_if(queues, is_transient);
   }
-  std::erase_if(turn.in_transit, [&](const auto& letters) { return is_transient(letters.first); });
+  for (auto& [name, letters] : turn.in_transit) {
+    std::erase_if(letters, [&](const DeadLetter& letter) { return !is_kept(turn.profile, letter.message); });
+  }
+  std::erase_if(turn.in_transit,
+                [&](const auto& letters) { return is_transient(letters.first) || letters.second.empty(); });
   std::erase_if(turn.state.queues, [](const auto& entry) { return !entry.second.declared.durable; });
 }
 
@@ -63,7 +71,7 @@ void apply(Turn& turn, const Restart& command) {
   }
   turn.state.consumers.clear();
   turn.stirred.clear();
-  delete_transient_queues(turn);
+  delete_what_is_transient(turn);
   for (auto& [name, queue] : turn.state.queues) turn.stir(queue);
 }
 

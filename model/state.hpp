@@ -57,7 +57,7 @@ struct Message : Ticket {
   bool in_session = false;  ///< The key is a session.
   bool persistent = true;
   bool expired = false;
-  bool past_in_doubt = false;  ///< After a crash: it may or may not count as delivered.
+  bool past_in_doubt = false;  ///< Its flag and its delivery count may show anything.
   Number arrived_at_ms = 0;
   Number published = 0;  ///< The publish order, in which an exchange's copies tie.
   std::optional<Number> ttl_ms{};

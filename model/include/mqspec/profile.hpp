@@ -37,6 +37,7 @@ struct Profile {
   Number default_partitions = 1;
   bool accepts_max_bytes = true;
   bool accepts_delivery_limit = true;
+  bool redeclare_ignores_delivery_limit = false;
   bool accepts_lease = true;
   bool accepts_transient_queue = true;
 
@@ -67,6 +68,7 @@ struct Profile {
   RejectOverflow reject_overflow = RejectOverflow::exact;
   Number default_delivery_limit = 0;  ///< 0: none.
   bool delivery_limit_uses_returns_lane = false;
+  bool dead_letter_may_be_flagged = false;
   Expiry expiry = Expiry::at_once;
   bool restart_keeps_transient = false;
   bool crash_may_flag = false;

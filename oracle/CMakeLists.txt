@@ -1,0 +1,29 @@
+find_package(fmt REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+include(${PROJECT_SOURCE_DIR}/cmake/embed_scenarios.cmake)
+mqspec_embed_scenarios(${CMAKE_CURRENT_SOURCE_DIR}/scenarios ${CMAKE_CURRENT_BINARY_DIR}/generate/scenario_files.cpp)
+
+mqspec_sources(sources text format profile judge history report check generate play campaign adapter stress)
+mqspec_library(oracle ${sources} ${CMAKE_CURRENT_BINARY_DIR}/generate/scenario_files.cpp)
+target_link_libraries(mqspec_oracle PUBLIC mqspec::impl
+                                    PRIVATE fmt::fmt simdjson::simdjson tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB)
+
+if(MQSPEC_PROGRAM OR MQSPEC_TESTS)
+  find_package(CLI11 REQUIRED)
+  find_library(RABBITMQ_LIBRARY rabbitmq REQUIRED)
+  mqspec_sources(sources amqp program)
+  add_executable(mqspec ${sources})
+  mqspec_configure(mqspec)
+  set_source_files_properties(program/main.cpp PROPERTIES UNITY_GROUP main COMPILE_DEFINITIONS MQSPEC_VERSION="${PROJECT_VERSION}")
+  set_target_properties(mqspec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(mqspec PRIVATE mqspec::oracle fmt::fmt CLI11::CLI11 ${RABBITMQ_LIBRARY})
+  if(MQSPEC_INSTALL)
+    install(TARGETS mqspec)
+    install(DIRECTORY adapters DESTINATION ${CMAKE_INSTALL_DATADIR}/mqspec USE_SOURCE_PERMISSIONS
+            PATTERN node_modules EXCLUDE PATTERN __pycache__ EXCLUDE)
+  endif()
+endif()

@@ -1,0 +1,26 @@
+// Where a broker is.
+#pragma once
+
+#include <string>
+
+namespace mqspec::oracle {
+
+struct Address {
+  std::string host;
+  int port = 0;
+  std::string user;
+  std::string password;
+  std::string virtual_host;
+  bool uses_tls = false;
+  std::string ca_file;
+  std::string certificate_file;
+  std::string key_file;
+
+  /// The URL without its password. Safe to print.
+  std::string shown;
+};
+
+/// Without a password in the URL, takes MQSPEC_AMQP_PASSWORD. Throws InputError, which never quotes the URL.
+Address parse_address(const std::string& url);
+
+}  // namespace mqspec::oracle

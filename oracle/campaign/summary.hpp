@@ -1,0 +1,19 @@
+// The findings of a campaign, rule by rule: for people, for programs and for CI servers.
+#pragma once
+
+#include "oracle/campaign/campaign.hpp"
+#include "oracle/format/json_writer.hpp"
+#include "oracle/report/text_report.hpp"
+
+namespace mqspec::oracle {
+
+/// A failure with its whole case, if that is short.
+std::string failure_text(const Failure& failure, const Ink& ink);
+JsonWriter failure_json(const Failure& failure);
+
+/// The table of rules and the verdict, without the failures themselves.
+std::string summary_text(const Findings& findings, const Ink& ink);
+JsonWriter findings_json(const Findings& findings);
+std::string junit_text(const Findings& findings);
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,106 @@
+#include "oracle/check/check_file.hpp"
+
+#include "oracle/format/trace_reader.hpp"
+#include "oracle/history/concurrent_case.hpp"
+#include "oracle/profile/profile_file.hpp"
+
+namespace mqspec {
+namespace oracle {
+namespace {
+
+struct CaseIsConcurrent {};
+
+/// The first replay is the reader's own pass, which goes on to the end of the case even after a violation:
+/// the rest may be unreadable, or may turn out to be concurrent.
+void check_sequential_case(const Input& input, TraceReader& reader, const Profile& profile, Report& report) {
+  std::optional<std::size_t> steps;
+  const Replay replay = [&](const std::function<bool(const Step&)>& visit) {
+    if (steps) {
+      reader.reread([&](const Entry& entry) { return visit(entry.step); });
+      return;
+    }
+    CaseGuard guard(input.name());
+    bool wanted = true;
+    for (steps = 0; const Entry* entry = reader.next_entry(); ++*steps) {
+      if (entry->is_timed()) throw CaseIsConcurrent();
+      guard.check(entry->step);
+      wanted = wanted && visit(entry->step);
+    }
+  };
+  const SequentialCase subject{profile, reader.header().slack_ms, replay};
+  add_outcome(report, subject, judge_case(subject));
+  report.steps += steps.value_or(0);
+}
+
+ConcurrentCase concurrent_case_of(const Input& input, TraceReader& reader, const Profile& profile) {
+  reader.rewind();
+  const Entries entries = [&reader, is_first = std::make_shared<bool>(true)](const EntryVisitor& visit) {
+    if (!std::exchange(*is_first, false)) reader.reread(visit);
+    while (const Entry* entry = reader.next_entry()) visit(*entry);
+  };
+  return {input.name(), profile, reader.header().slack_ms, entries,
+          [&reader](const auto& wanted, const auto& visit) { reader.pick(wanted, visit); }};
+}
+
+void check_foreign_history(const Input& input, Format format, const CheckOptions& options, Report& report) {
+  const Entries entries = [&](const EntryVisitor& visit) {
+    format == Format::jepsen ? read_jepsen(input, options.at_least_once, visit) : read_violin(input, visit);
+  };
+  const ConcurrentCase subject{input.name(), profile_for(options.profile, {}, input.name(), 0), 0, entries,
+                               picker_of(entries)};
+  SearchAllowance allowance{options.search_seconds, options.search_megabytes};
+  options.at_least_once ? check_at_least_once(subject, report)
+                        : check_concurrent_case(subject, allowance, report);
+  report.cases = 1;
+  if (report.steps > 0) --report.steps;  // The declaration is not in the file.
+}
+
+void check_trace(const Input& input, const CheckOptions& options, Report& report) {
+  TraceReader reader(input, Reading::trace, &report.warnings);
+  SearchAllowance allowance{options.search_seconds, options.search_megabytes};
+  for (; reader.next_case(); ++report.cases) {
+    const Profile& profile =
+        profile_for(options.profile, reader.header(), input.name(), reader.header_line());
+    try {
+      options.at_least_once ? check_at_least_once(concurrent_case_of(input, reader, profile), report)
+                            : check_sequential_case(input, reader, profile, report);
+    } catch (const CaseIsConcurrent&) {
+      check_concurrent_case(concurrent_case_of(input, reader, profile), allowance, report);
+    }
+  }
+}
+
+template <class Check>
+Report report_of(const Check& check) {
+  Report report;
+  try {
+    check(report);
+  } catch (const InputError& error) {
+    report.verdict = Verdict::unreadable;
+    report.reason = error.cause();
+    report.reason_line = error.line();
+  } catch (const std::bad_alloc&) {
+    add_undecided(report, 0, "memory ran out");
+  }
+  return report;
+}
+
+}  // namespace
+
+Report check_input(const Input& input, const CheckOptions& options) {
+  return report_of([&](Report& report) {
+    const Format format = options.format == Format::automatic ? format_of(input) : options.format;
+    format == Format::trace ? check_trace(input, options, report)
+                            : check_foreign_history(input, format, options, report);
+    if (report.steps == 0) throw InputError(input.name(), 0, "there are no steps in this file");
+  });
+}
+
+}  // namespace oracle
+
+Report check_file(const std::string& path, const CheckOptions& options) {
+  return oracle::report_of(
+      [&](Report& report) { report = oracle::check_input(oracle::Input::open(path), options); });
+}
+
+}  // namespace mqspec

@@ -1,0 +1,216 @@
+#include "oracle/format/json_object.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <map>
+
+#include "oracle/text/escape.hpp"
+#include "oracle/text/limits.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+using JsonType = simdjson::dom::element_type;
+
+constexpr std::size_t key_slot(std::string_view key) {
+  const auto code = [](char letter) { return std::size_t{static_cast<unsigned char>(letter)}; };
+  return ((code(key.front()) * 31) + (code(key.back()) * 7) + (key.size() * 13)) % 256;
+}
+
+/// An open hash table of the exact spellings: field index plus one.
+constexpr std::array<std::uint8_t, 256> key_slots = [] {
+  std::array<std::uint8_t, 256> slots{};
+  for (std::size_t index = 0; index < field_names.size(); ++index) {
+    std::size_t slot = key_slot(field_names[index]);
+    while (slots[slot] != 0) slot = (slot + 1) % 256;
+    slots[slot] = static_cast<std::uint8_t>(index + 1);
+  }
+  return slots;
+}();
+
+std::optional<Field> find_spelling(std::string_view key) {
+  static const std::map<std::string, Field> spellings = [] {
+    std::map<std::string, Field> all{{"xmaxpriority", Field::max_priority},
+                                     {"xmaxlength", Field::max_length},
+                                     {"xoverflow", Field::overflow},
+                                     {"xmessagettl", Field::ttl_ms}};
+    for (std::size_t index = 0; index < field_names.size(); ++index)
+      all[folded(field_names[index])] = static_cast<Field>(index);
+    return all;
+  }();
+  // A leading underscore marks a database's or a logger's own field, such as _id.
+  const auto found = key.starts_with('_') ? spellings.end() : spellings.find(folded(key));
+  return found == spellings.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Field> find_field(std::string_view key) {
+  if (key.empty()) return std::nullopt;
+  for (std::size_t slot = key_slot(key); key_slots[slot] != 0; slot = (slot + 1) % 256) {
+    const std::size_t index = key_slots[slot] - 1U;
+    if (field_names[index] == key) return static_cast<Field>(index);
+  }
+  return find_spelling(key);
+}
+
+std::optional<Number> number_in(Json json) {
+  switch (json.type()) {
+    case JsonType::INT64:
+      return json.get_int64().value_unsafe();
+    case JsonType::DOUBLE:
+      return whole_number(json.get_double().value_unsafe());
+    case JsonType::STRING:
+      return whole_number(json.get_string().value_unsafe());
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+bool FieldWarnings::is_news(std::string_view key) {
+  constexpr std::size_t most_warnings = 50;
+  return warn_ && told_.size() < most_warnings && !told_.contains(key) && told_.emplace(key).second;
+}
+
+void FieldWarnings::unknown(std::string_view key) {
+  if (is_news(key))
+    warn_(fmt::format("ignoring the unknown field {}{}", quote(key), suggestion(field_names, key)));
+}
+
+void FieldWarnings::misplaced(Field field, std::string_view owner) {
+  if (is_news(name_of(field)))
+    warn_(fmt::format("ignoring the field '{}', which {} does not have", name_of(field), owner));
+}
+
+void mistyped(Field field, Json json, std::string_view expected) {
+  throw BadRecord(fmt::format("'{}' must be {}, but is {}", name_of(field), expected,
+                              printable(simdjson::minify(json), 60)));
+}
+
+void convert(Field field, Json json, Name& into) {
+  if (json.is_string()) {
+    const std::string_view text = json.get_string().value_unsafe();
+    if (text.size() > limits::name_bytes) {
+      throw BadRecord(
+          fmt::format("'{}' is longer than the limit of {} bytes", name_of(field), limits::name_bytes));
+    }
+    into.assign(text.data(), text.size());
+  } else if (json.type() == JsonType::UINT64) {
+    into = std::to_string(json.get_uint64().value_unsafe());
+  } else if (const auto number = number_in(json)) {
+    into = std::to_string(*number);
+  } else {
+    mistyped(field, json, "a string or a whole number");
+  }
+}
+
+void convert(Field field, Json json, Number& into) {
+  if (const auto number = number_in(json)) {
+    into = *number;
+    return;
+  }
+  if (field != Field::partitions) mistyped(field, json, "a whole number of at most 63 bits");
+  bool partitioned = false;
+  convert(field, json, partitioned);
+  into = partitioned ? 16 : 1;
+}
+
+void convert(Field field, Json json, bool& into) {
+  if (json.get(into) == simdjson::SUCCESS) return;
+  const std::string word = json.is_string() ? folded(json.get_string().value_unsafe()) : "";
+  const Number number = number_in(json).value_or(-1);
+  into = word == "true" || number == 1;
+  if (!into && word != "false" && number != 0) {
+    mistyped(field, json, field == Field::partitions ? "a whole number, true or false" : "true or false");
+  }
+}
+
+void convert(Field field, Json json, Time& into) {
+  if (json.type() == JsonType::INT64) {
+    into = static_cast<Time>(json.get_int64().value_unsafe());
+  } else if (json.type() == JsonType::UINT64) {
+    into = static_cast<Time>(json.get_uint64().value_unsafe());
+  } else if (json.type() == JsonType::DOUBLE) {
+    into = json.get_double().value_unsafe();
+  } else {
+    const std::string_view text = json.is_string() ? trimmed(json.get_string().value_unsafe()) : "";
+    const char* end = text.data() + text.size();
+    double decimal = 0;
+    if (text.empty() || std::from_chars(text.data(), end, decimal).ptr != end || !std::isfinite(decimal)) {
+      mistyped(field, json, "a number");
+    }
+    // Read as the same text without quotes would be, so that equal times stay equal.
+    std::uint64_t whole = 0;
+    const auto [whole_end, error] = std::from_chars(text.data(), end, whole);
+    into = whole_end == end && error == std::errc() ? static_cast<Time>(whole) : decimal;
+    if (const auto negative = whole_number(text); negative && *negative < 0)
+      into = static_cast<Time>(*negative);
+  }
+}
+
+void convert(Field field, Json json, std::vector<std::string>& into) {
+  if (!json.is_array()) mistyped(field, json, "a list of strings");
+  const simdjson::dom::array items = json.get_array().value_unsafe();
+  for (const Json item : items) convert(field, item, into.emplace_back());
+}
+
+std::size_t convert_word(Field field, Json json, Words words) {
+  if (!json.is_string()) mistyped(field, json, "a string");
+  const std::string_view word = json.get_string().value_unsafe();
+  if (const auto index = find_word(words, word)) return *index;
+  throw BadRecord(unknown_word(name_of(field), words, word));
+}
+
+void JsonObject::load(simdjson::dom::object object, FieldWarnings& warnings) {
+  present_ = null_ = taken_ = 0;
+  unknown_keys_.clear();
+  for (const auto [key, value] : object) {
+    const std::optional<Field> field = find_field(key);
+    if (!field) {
+      if (!value.is_null()) unknown_keys_.push_back(key);
+      warnings.unknown(key);
+      continue;
+    }
+    if ((present_ & bit(*field)) != 0 &&
+        simdjson::minify(values_[index_of(*field)]) != simdjson::minify(value)) {
+      throw BadRecord(fmt::format("'{}' is given twice with different values, the second time as {}",
+                                  name_of(*field), quote(key)));
+    }
+    present_ |= bit(*field);
+    if (value.is_null()) null_ |= bit(*field);
+    values_[index_of(*field)] = value;
+  }
+}
+
+void JsonObject::finish(FieldWarnings& warnings, std::string_view owner) const {
+  for (std::uint64_t left = present_ & ~null_ & ~taken_; left != 0; left &= left - 1) {
+    warnings.misplaced(static_cast<Field>(std::countr_zero(left)), owner);
+  }
+}
+
+void JsonObject::refuse_broker_arguments() const {
+  static constexpr auto arguments =
+      std::to_array<std::string_view>({"arguments", "x-delivery-limit", "x-dead-letter-exchange",
+                                       "x-dead-letter-routing-key", "x-max-length-bytes", "x-expires"});
+  for (const std::string_view key : unknown_keys_) {
+    if (!find_word(arguments, key)) continue;
+    throw BadRecord(fmt::format(
+        "{} has no exact counterpart; write max_priority, max_length, dead_letter, delivery_limit "
+        "(which counts the first delivery too) and the like as fields of the step",
+        quote(key)));
+  }
+}
+
+void JsonObject::missing(Field field, std::string_view owner) const {
+  const std::array wanted{name_of(field)};
+  const auto near =
+      std::ranges::find_if(unknown_keys_, [&](auto key) { return !suggestion(wanted, key).empty(); });
+  throw BadRecord(fmt::format(
+      "{} needs the field '{}'{}", owner, name_of(field),
+      near == unknown_keys_.end() ? "" : fmt::format("; is {} a misspelling of it?", quote(*near))));
+}
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,217 @@
+#include "oracle/generate/generator.hpp"
+
+#include <algorithm>
+
+#include "oracle/generate/plan.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+class Generator {
+ public:
+  Generator(Dice& dice, const Profile& profile, const CaseLimits& limits)
+      : dice_(dice), profile_(profile), limits_(limits), plan_(draw_plan(dice, profile, limits)) {}
+
+  Moves run() {
+    moves_.reserve(plan_.backlog + plan_.moves + 32);
+    for (const Declare& queue : plan_.queues) add(queue);
+    for (const Exchange& exchange : plan_.exchanges) {
+      add(exchange);
+      for (std::size_t left = 1 + dice_.below(3); left > 0; --left) add(bind(exchange));
+    }
+    for (std::size_t left = plan_.backlog; left > 0; --left) add(publish(plan_.queues.front().queue));
+    // A slow wait or restart comes once, when there is something for it to act on.
+    const std::size_t slow_move = plan_.moves * 2 / 3;
+    for (std::size_t index = 0; index < plan_.moves && !dice_.is_spent(); ++index) {
+      const Op op = dice_.among(plan_.bag);
+      if (!limits_.real_clock || (op != Op::advance && op != Op::restart)) draw(op);
+      if (limits_.real_clock && index == slow_move) draw(plan_.is_timed ? Op::advance : Op::restart);
+    }
+    if (dice_.percent(85)) look_at_what_is_left();
+    return std::move(moves_);
+  }
+
+ private:
+  void add(Command command, std::optional<std::size_t> held_index = {}, bool drains = false) {
+    if (limits_.features.allows(command)) moves_.push_back({std::move(command), held_index, drains});
+  }
+
+  bool uses(Op op, Field field, std::size_t chance) {
+    return plan_.features.has(op, field) && dice_.percent(chance);
+  }
+  bool errs(std::size_t chance) { return plan_.makes_mistakes && dice_.percent(chance); }
+  const Declare& any_queue() { return dice_.percent(50) ? dice_.among(plan_.queues) : plan_.queues.front(); }
+  Name queue_name() { return errs(3) ? "missing" : any_queue().queue; }
+  Name consumer() { return {static_cast<char>('a' + dice_.below(plan_.consumers))}; }
+  Name routing_key(Op op) {
+    return uses(op, Field::routing_key, 90) ? (dice_.percent(50) ? "high" : "low") : "";
+  }
+
+  Bind bind(const Exchange& exchange) {
+    return {errs(4) ? "missing" : exchange.exchange, queue_name(), routing_key(Op::bind)};
+  }
+
+  Publish publish(Name queue) {
+    Publish publish{std::move(queue), "m" + std::to_string(++published_)};
+    if (uses(Op::publish, Field::priority, 85)) publish.priority = dice_.among(plan_.priorities);
+    if (publish.priority && errs(3))
+      publish.priority = dice_.one_of({profile_.most_priority + 1, profile_.least_priority - 1});
+    if (uses(Op::publish, Field::session, 70))
+      publish.session = "s" + std::to_string(dice_.below(plan_.keys));
+    if ((!publish.session || errs(5)) && uses(Op::publish, Field::key, 60))
+      publish.key = "k" + std::to_string(dice_.below(plan_.keys));
+    if (uses(Op::publish, Field::size, 70)) publish.size = dice_.one_of({1, 1, 2, 5, 0});
+    if (uses(Op::publish, Field::ttl_ms, 60)) publish.ttl_ms = draw_lifetime_ms(dice_, limits_, true);
+    if (uses(Op::publish, Field::persistent, 25)) publish.persistent = false;
+    return publish;
+  }
+
+  void draw_publish() {
+    Publish command = publish(queue_name());
+    if (!plan_.exchanges.empty() && dice_.percent(55)) {
+      command.queue.clear();
+      command.exchange = errs(4) ? "missing" : dice_.among(plan_.exchanges).exchange;
+      command.routing_key = routing_key(Op::publish);
+    }
+    add(std::move(command));
+  }
+
+  void draw_settle(Op op) {
+    Settle settle = std::get<Settle>(blank_command(op));
+    if (plan_.features.has(Op::declare, Field::lease_ms) && uses(op, Field::delivery, 30))
+      settle.delivery = dice_.between(1, 2);
+    if (!errs(12)) {
+      add(settle, dice_.below(16));
+      return;
+    }
+    settle.queue = any_queue().queue;
+    settle.id = "m" + std::to_string(1 + dice_.below(published_ + 1));
+    add(settle);
+  }
+
+  void draw_declare() {
+    if (!plan_.exchanges.empty() && dice_.percent(30)) {
+      Exchange again = dice_.among(plan_.exchanges);
+      if (errs(50))
+        again.type = again.type == ExchangeType::direct ? ExchangeType::fanout : ExchangeType::direct;
+      add(again);
+      return;
+    }
+    Declare again = any_queue();
+    if (errs(30)) again.queue = "odd" + std::to_string(moves_.size());
+    if (errs(80)) spoil(again);
+    add(again);
+  }
+
+  /// Changes one argument, to another value in range or to one just outside.
+  void spoil(Declare& declare) {
+    const auto change = [&](std::optional<Number>& argument, std::initializer_list<Number> values) {
+      argument = argument && dice_.percent(30) ? std::nullopt : std::optional(dice_.among(values));
+    };
+    switch (dice_.below(7)) {
+      case 0:
+        change(declare.partitions, {1, 2, 0, profile_.most_partitions + 1});
+        break;
+      case 1:
+        change(declare.max_bytes, {20, 0});
+        break;
+      case 2:
+        change(declare.max_length, {50, -1});
+        break;
+      case 3:
+        change(declare.delivery_limit, {7, 0});
+        break;
+      default:
+        change(declare.max_priority,
+               {4, 1, 0, profile_.least_max_priority - 1, profile_.most_max_priority + 1});
+    }
+  }
+
+  void draw_outage(Op op) {
+    const Declare& queue = any_queue();
+    const Number partitions = queue.partitions.value_or(profile_.default_partitions);
+    const Number partition = errs(5) ? partitions : dice_.between(0, std::min<Number>(partitions, 5) - 1);
+    add(op == Op::fail ? Command(Fail{queue.queue, partition}) : Command(Recover{queue.queue, partition}));
+    if (op == Op::fail) outages_.push_back({queue.queue, partition});
+  }
+
+  void draw(Op op) {
+    if (!plan_.features.has(op)) return;
+    switch (op) {
+      case Op::publish:
+        draw_publish();
+        break;
+      case Op::get:
+        add(Get{queue_name(), uses(op, Field::consumer, 85) ? consumer() : "", uses(op, Field::ack, 20)});
+        break;
+      case Op::consume:
+        add(Consume{queue_name(), consumer(),
+                    uses(op, Field::prefetch, 90) ? Priority(dice_.one_of({1, 1, 2, 3, 5, 0})) : std::nullopt,
+                    uses(op, Field::ack, 12)});
+        break;
+      case Op::ack:
+      case Op::reject:
+      case Op::requeue:
+        draw_settle(op);
+        break;
+      case Op::cancel:
+        add(Cancel{consumer()});
+        break;
+      case Op::close:
+        add(Close{consumer()});
+        break;
+      case Op::count:
+        add(Count{queue_name()});
+        break;
+      case Op::purge:
+        add(Purge{queue_name()});
+        break;
+      case Op::fail:
+      case Op::recover:
+        draw_outage(op);
+        break;
+      case Op::bind:
+        add(bind(dice_.among(plan_.exchanges)));
+        break;
+      case Op::advance:
+        add(Advance{limits_.real_clock ? real_wait_ms : dice_.one_of({10, 1, 9, 20, 35})});
+        break;
+      case Op::restart:
+        add(Restart{uses(op, Field::crash, 40)});
+        break;
+      default:
+        draw_declare();
+    }
+  }
+
+  /// Many faults show only in what was left behind.
+  void look_at_what_is_left() {
+    for (const Recover& outage : outages_) add(outage);
+    for (std::size_t index = 0; index < plan_.consumers && dice_.percent(70); ++index)
+      add(Close{{static_cast<char>('a' + index)}});
+    for (const Declare& queue : plan_.queues) {
+      if (dice_.percent(40)) add(Count{queue.queue});
+      if (limits_.features.has(Op::get)) {
+        add(Get{.queue = queue.queue, .ack = limits_.features.has(Op::get, Field::ack)}, {}, true);
+      } else {
+        add(Consume{queue.queue, "drain_" + queue.queue});
+      }
+    }
+  }
+
+  Dice& dice_;
+  const Profile& profile_;
+  const CaseLimits& limits_;
+  Plan plan_;
+  Moves moves_;
+  std::size_t published_ = 0;
+  std::vector<Recover> outages_;
+};
+
+}  // namespace
+
+Moves generate_case(Dice& dice, const Profile& profile, const CaseLimits& limits) {
+  return Generator(dice, profile, limits).run();
+}
+
+}  // namespace mqspec::oracle

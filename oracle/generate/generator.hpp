@@ -1,0 +1,25 @@
+// Random cases, for `mqspec test`, RapidCheck and libFuzzer alike.
+#pragma once
+
+#include "oracle/generate/dice.hpp"
+#include "oracle/generate/features.hpp"
+#include "oracle/generate/moves.hpp"
+
+namespace mqspec::oracle {
+
+/// On a real clock, every deadline is this far from the end of the one wait that a case has, or further.
+inline constexpr Number real_slack_ms = 150;
+inline constexpr Number real_lifetime_ms = 400;
+inline constexpr Number real_wait_ms = 600;
+
+struct CaseLimits {
+  Features features = Features::everything();
+  bool real_clock = false;  ///< Waits and restarts are slow, so they are made rare.
+  std::size_t most_moves = 80;
+  std::size_t deepest_backlog = 600;
+};
+
+/// Each case switches some features off and reweights the rest, so that some build backlogs and others churn.
+Moves generate_case(Dice& dice, const Profile& profile, const CaseLimits& limits);
+
+}  // namespace mqspec::oracle

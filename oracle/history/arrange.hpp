@@ -1,0 +1,19 @@
+// Gives each stay its lane and its level, as far as the history and the profile fix them.
+#pragma once
+
+#include "oracle/history/lives.hpp"
+
+namespace mqspec::oracle {
+
+struct Arrangement {
+  std::optional<Conflict> conflict;
+  /// What was left out, if anything. Then only a conflict is certain.
+  std::string doubt;
+  /// Round robin with overlapping publishes, and no partition shown.
+  bool partitions_are_hidden = false;
+  bool is_one_line = true;  ///< One lane and one level.
+};
+
+Arrangement arrange(const History& history, const Profile& profile, const model::Queue& queue, Lives& lives);
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,126 @@
+#include "oracle/history/concurrent_case.hpp"
+
+#include <algorithm>
+
+#include "oracle/history/at_least_once.hpp"
+#include "oracle/history/fast_check.hpp"
+#include "oracle/report/exhibit.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+/// The guilty entries, and the few that overlap the first of them most closely.
+std::set<Index> neighbourhood_of(const History& history, const Conflict& conflict) {
+  constexpr std::size_t most_bystanders = 14;
+  const Interval focus = history.intervals[conflict.entries.front()];
+  const Rank middle = focus.returned == never ? focus.call : focus.returned;
+  std::set<std::pair<Rank, Index>> nearest;
+  for (Index entry = 0; entry < history.intervals.size(); ++entry) {
+    const Rank call = history.intervals[entry].call;
+    const Rank distance = call > middle ? call - middle : middle - call;
+    if (!history.is_timed[entry] ||
+        (nearest.size() == most_bystanders && distance >= nearest.rbegin()->first))
+      continue;
+    nearest.emplace(distance, entry);
+    if (nearest.size() > most_bystanders) nearest.erase(std::prev(nearest.end()));
+  }
+  std::set<Index> shown(conflict.entries.begin(), conflict.entries.end());
+  for (const auto& [distance, entry] : nearest) shown.insert(entry);
+  return shown;
+}
+
+Violation violation_of(const ConcurrentCase& subject, const History& history, const Conflict& conflict) {
+  Violation violation{.rule = conflict.rule,
+                      .observed = conflict.observed,
+                      .allowed = conflict.allowed,
+                      .profile = subject.profile.name};
+  subject.pick(neighbourhood_of(history, conflict), [&](Index index, const Entry& entry) {
+    if (index == conflict.entries.front()) violation.line = entry.step.line;
+    Exhibit& exhibit =
+        violation.exhibits.emplace_back(exhibit_of(entry, std::ranges::count(conflict.entries, index) > 0));
+    const Interval interval = history.intervals[index];
+    exhibit.returned = std::min(interval.returned, history.last_rank + 1);
+    exhibit.call = entry.op == Op::push ? exhibit.returned : interval.call;
+  });
+  std::ranges::sort(violation.exhibits, {},
+                    [](const Exhibit& exhibit) { return std::pair(exhibit.call, exhibit.line); });
+  return violation;
+}
+
+void add_finding(const ConcurrentCase& subject, const History& history, const Finding& finding,
+                 Report& report) {
+  add_unchecked(report, finding.unchecked);
+  if (finding.verdict == Verdict::undecided) add_undecided(report, 0, finding.reason);
+  if (finding.verdict == Verdict::violates)
+    add_violation(report, violation_of(subject, history, finding.conflict));
+}
+
+Finding settle_doubts(const ConcurrentCase& subject, const History& history, const SetUp& set_up,
+                      const std::map<Name, std::string>& doubts, SearchAllowance& allowance) {
+  using Seconds = std::chrono::duration<double>;
+  constexpr std::size_t bytes_per_step = 2 * sizeof(Operation);
+  std::size_t steps = history.others.size();
+  for (const auto& [name, doubt] : doubts) steps += history.queues.at(name).events.size();
+  const std::size_t bytes = allowance.megabytes << 20U;
+  if (steps > bytes / bytes_per_step)
+    return unsure("this history needs more memory than --search-memory allows");
+
+  Finding result;
+  for (const Part& part : cut_into_parts(history, set_up, doubts, subject.entries)) {
+    const auto started = std::chrono::steady_clock::now();
+    const Budget budget{
+        started + std::chrono::duration_cast<std::chrono::nanoseconds>(Seconds(allowance.seconds)),
+        bytes - (steps * bytes_per_step)};
+    std::optional<Finding> finding = construct_order(subject.profile, part, subject.slack_ms, budget);
+    if (!finding) finding = search_orders(subject.profile, part, subject.slack_ms, budget);
+    allowance.seconds -= Seconds(std::chrono::steady_clock::now() - started).count();
+    if (finding->verdict == Verdict::violates) return *finding;
+    finding->unchecked |= result.unchecked;
+    result.unchecked = finding->unchecked;
+    if (finding->verdict == Verdict::undecided) result = *finding;
+  }
+  return result;
+}
+
+Finding judge_history(const ConcurrentCase& subject, const History& history, const SetUp& set_up,
+                      SearchAllowance& allowance) {
+  std::map<Name, std::string> doubts;
+  for (const auto& [name, queue] : history.queues) {
+    Finding finding = check_quickly(history, set_up, subject.profile, name);
+    if (finding.verdict == Verdict::violates) return finding;
+    if (finding.verdict == Verdict::undecided) doubts[name] = finding.reason;
+  }
+  const auto is_set_up = [&](const OtherStep& other) { return set_up.entries.contains(other.entry); };
+  if (doubts.empty() && history.unrouted.empty() && std::ranges::all_of(history.others, is_set_up)) return {};
+  return settle_doubts(subject, history, set_up, doubts, allowance);
+}
+
+}  // namespace
+
+Picker picker_of(Entries entries) {
+  return [all = std::move(entries)](const std::set<Index>& wanted, const auto& visit) {
+    Index index = 0;
+    all([&](const Entry& entry) {
+      if (wanted.contains(index)) visit(index, entry);
+      return index++ < *wanted.rbegin();
+    });
+  };
+}
+
+void check_concurrent_case(const ConcurrentCase& subject, SearchAllowance& allowance, Report& report) {
+  History history = load_history(subject.file, subject.profile, subject.entries);
+  report.steps += history.intervals.size();
+  const SetUp set_up = find_set_up(history, subject.profile);
+  route_publishes(history, set_up, subject.profile);
+  add_finding(subject, history, judge_history(subject, history, set_up, allowance), report);
+}
+
+void check_at_least_once(const ConcurrentCase& subject, Report& report) {
+  History history = load_history(subject.file, subject.profile, subject.entries);
+  report.steps += history.intervals.size();
+  route_publishes(history, find_set_up(history, subject.profile), subject.profile);
+  if (!report.tally) report.tally.emplace();
+  add_finding(subject, history, count_deliveries(history, *report.tally), report);
+}
+
+}  // namespace mqspec::oracle

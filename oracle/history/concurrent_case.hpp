@@ -1,0 +1,31 @@
+// The verdict on a whole concurrent case: interval methods, then a constructed order, then a search.
+#pragma once
+
+#include "oracle/history/parts.hpp"
+
+namespace mqspec::oracle {
+
+/// Visits the entries that have these indices.
+using Picker = std::function<void(const std::set<Index>&, const std::function<void(Index, const Entry&)>&)>;
+/// One that reads every entry up to the last that is wanted.
+Picker picker_of(Entries entries);
+
+struct ConcurrentCase {
+  const std::string& file;
+  const Profile& profile;
+  Number slack_ms;
+  Entries entries;
+  Picker pick;
+};
+
+/// What is left of a file's budget for searching.
+struct SearchAllowance {
+  double seconds;
+  std::size_t megabytes;
+};
+
+/// Both throw InputError.
+void check_concurrent_case(const ConcurrentCase& subject, SearchAllowance& allowance, Report& report);
+void check_at_least_once(const ConcurrentCase& subject, Report& report);
+
+}  // namespace mqspec::oracle

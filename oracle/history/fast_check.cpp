@@ -1,0 +1,246 @@
+#include "oracle/history/fast_check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "oracle/history/arrange.hpp"
+#include "oracle/text/escape.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+class FastCheck {
+ public:
+  FastCheck(const History& history, const SetUp& set_up, const Profile& profile, const model::Queue& queue)
+      : history_(history),
+        set_up_(set_up),
+        profile_(profile),
+        queue_(queue),
+        past_(history.queues.at(queue.name())),
+        rules_{profile} {}
+
+  Finding run() {
+    survey();
+    if (conflict_) return violated(std::move(*conflict_));
+    if (has_other_arrivals_) return unsure(doubt_);
+    Lives lives = trace_lives(history_, past_.events, rules_);
+    if (lives.conflict) return violated(std::move(*lives.conflict));
+    if (has_other_departures_) return unsure(doubt_);
+    const Arrangement arrangement = arrange(history_, profile_, queue_, lives);
+    if (arrangement.conflict) return violated(*arrangement.conflict);
+    if (lives.is_incomplete) doubt_ = "settles or closes that overlap a message's deliveries";
+    if (!arrangement.doubt.empty()) doubt_ = arrangement.doubt;
+    if (!lives.unanswered_gets.empty()) allow_for_unanswered_gets(lives, arrangement);
+    if (!subscriptions_.empty()) check_prefetch_windows();
+
+    if (!conflict_) conflict_ = find_conflict(lives.stays, lives.empties);
+    if (!conflict_ && arrangement.partitions_are_hidden) find_too_much_overtaking(lives);
+    if (conflict_) return violated(name_the_rule(std::move(*conflict_)));
+    return doubt_.empty() ? Finding() : unsure(doubt_);
+  }
+
+ private:
+  /// Notes each way in which the queue goes beyond publish, get and settle.
+  void survey() {
+    const Declare& declared = queue_.declared;
+    if (declared.max_bytes || declared.max_length || declared.delivery_limit || declared.ttl_ms ||
+        declared.lease_ms || past_.has_sessions_or_lifetimes) {
+      has_other_departures_ = rules_.has_other_returns = true;
+      doubt_ = "limits, lifetimes or sessions";
+    }
+    if (declared.dead_letter) doubt_ = "dead letters";
+    if (set_up_.dead_letter_queues.contains(queue_.name())) lose_track("dead letters");
+    if (!history_.unrouted.empty()) lose_track("pushes to a consumer of several queues, or of none");
+    for (const Event& event : past_.events)
+      last_return_ = std::max(last_return_, history_.interval_of(event).returned);
+    for (const OtherStep& other : history_.others) survey_general_step(other);
+    for (const OtherStep& other : past_.others) {
+      if (!set_up_.entries.contains(other.entry)) survey_own_step(other);
+    }
+  }
+
+  void lose_track(std::string doubt) {
+    has_other_arrivals_ = true;
+    doubt_ = std::move(doubt);
+  }
+
+  void survey_general_step(const OtherStep& other) {
+    const Op op = op_of(other.step.command);
+    if (op == Op::restart ||
+        (op == Op::publish && (!set_up_.routes_are_fixed || other.step.observation.error))) {
+      lose_track("restarts, refusals through an exchange, or routes that change");
+    }
+    const bool may_return = op == Op::close || (op == Op::cancel && profile_.cancel != OnCancel::keeps);
+    const bool is_in_time = history_.intervals[other.entry].call < last_return_ || past_.others.size() > 1;
+    const auto holds = [](const Event& event) {
+      return event.op == Op::push || (event.op == Op::get && !event.acks);
+    };
+    if (may_return && is_in_time && !rules_.has_other_returns && std::ranges::any_of(past_.events, holds)) {
+      rules_.has_other_returns = true;
+      doubt_ = "closes";
+    }
+  }
+
+  void survey_own_step(const OtherStep& other) {
+    const Op op = op_of(other.step.command);
+    const bool is_answered = history_.intervals[other.entry].returned != never;
+    if (op == Op::consume) subscriptions_.emplace(std::get<Consume>(other.step.command).consumer, &other);
+    if (op == Op::purge || op == Op::fail) has_other_departures_ = true;
+    if (const auto* settle = std::get_if<Settle>(&other.step.command);
+        settle != nullptr && (settle->origin || settle->delivery)) {
+      rules_.has_other_returns = has_other_departures_ = true;
+    }
+    const bool is_accepted_oddly =
+        op == Op::publish && other.step.observation.error.value_or(Error::timeout) == Error::timeout;
+    if (is_accepted_oddly && profile_.priority_out_of_range != Strictness::error)
+      lose_track("priorities out of range");
+    const bool ignores_the_backlog = op == Op::declare || op == Op::publish || op == Op::get;
+    if (ignores_the_backlog && !has_other_departures_ && !has_other_arrivals_ && !has_outages()) {
+      if (is_answered) judge_on_an_empty_queue(other);
+    } else {
+      doubt_ = fmt::format("'{}' steps", name_of(op));
+    }
+  }
+
+  [[nodiscard]] bool has_outages() {
+    if (!has_outages_)
+      has_outages_ = std::ranges::any_of(
+          past_.others, [](const OtherStep& other) { return op_of(other.step.command) == Op::fail; });
+    return *has_outages_;
+  }
+
+  /// For a refusal or a repeated declaration, which is right or wrong whatever the queue holds.
+  void judge_on_an_empty_queue(const OtherStep& other) {
+    const auto declares = [&](const Step& step) {
+      return op_of(step.command) == Op::declare && *queue_of(step.command) == queue_.name();
+    };
+    std::vector<Step> steps{*std::ranges::find_if(set_up_.steps, declares), other.step};
+    steps.back().observation.pushed.clear();
+    const Outcome outcome = judge_case({profile_, 0, replay_of(steps)});
+    if (outcome.ruling == Ruling::undecided) lose_track(outcome.why_undecided);
+    if (outcome.ruling == Ruling::violates && !conflict_)
+      conflict_ = {outcome.mismatch.rule, outcome.mismatch.observed, outcome.mismatch.allowed, {other.entry}};
+  }
+
+  [[nodiscard]] std::optional<Conflict> find_conflict(std::vector<Stay>& stays,
+                                                      const std::vector<EmptyGet>& empties) const {
+    std::optional<Conflict> conflict = find_order_conflict(history_, stays);
+    return conflict ? conflict : find_empty_conflict(history_, stays, empties);
+  }
+
+  void allow_for_unanswered_gets(Lives& lives, const Arrangement& arrangement) {
+    std::ranges::sort(lives.unanswered_gets);
+    if (arrangement.is_one_line && !lives.is_incomplete) {
+      // In one line, the earliest of them can only have taken the oldest of the messages that nobody saw.
+      std::vector<Stay*> unseen;
+      for (Stay& stay : lives.stays) {
+        if (stay.departure_entry == no_index) unseen.push_back(&stay);
+      }
+      std::ranges::sort(unseen, {}, [](const Stay* stay) { return stay->arrives.returned; });
+      for (std::size_t index = 0; index < std::min(unseen.size(), lives.unanswered_gets.size()); ++index)
+        unseen[index]->leaves.call = lives.unanswered_gets[index];
+      return;
+    }
+    std::vector<Stay> if_they_took_nothing = lives.stays;
+    if (!find_conflict(if_they_took_nothing, lives.empties)) return;
+    doubt_ = "unanswered gets together with priorities, partitions or requeues";
+    for (Stay& stay : lives.stays) {
+      if (stay.departure_entry == no_index) stay.leaves.call = lives.unanswered_gets.front();
+    }
+  }
+
+  /// A window of n lets a consumer's (n + k)th push happen only once its kth settle has begun.
+  void check_prefetch_windows() {
+    if (rules_.has_other_returns) return;
+    std::map<Index, std::vector<const Event*>> pushes_by_consumer;
+    std::multimap<Index, Rank> settles_by_id;
+    for (const Event& event : past_.events) {
+      if (event.op == Op::push) pushes_by_consumer[event.label].push_back(&event);
+      if (event.op != Op::push && event.op != Op::get && event.op != Op::publish)
+        settles_by_id.emplace(event.id, history_.interval_of(event).call);
+    }
+    for (auto& [label, pushes] : pushes_by_consumer) {
+      const Name consumer(history_.labels.name(label));
+      const auto& consume = std::get<Consume>(subscriptions_.find(consumer)->second->step.command);
+      if (subscriptions_.count(consumer) > 1 || consume.ack || consume.prefetch.value_or(0) <= 0) continue;
+      std::set<Index> ids;
+      std::vector<Rank> settles;
+      for (const Event* push : pushes) {
+        if (!ids.insert(push->id).second) continue;
+        for (auto [settle, end] = settles_by_id.equal_range(push->id); settle != end; ++settle)
+          settles.push_back(settle->second);
+      }
+      std::ranges::sort(settles);
+      std::ranges::sort(pushes, {}, [&](const Event* push) { return history_.interval_of(*push).returned; });
+      for (auto index = static_cast<std::size_t>(*consume.prefetch); index < pushes.size() && !conflict_;
+           ++index) {
+        const std::size_t needed = index - static_cast<std::size_t>(*consume.prefetch);
+        if (needed < settles.size() && settles[needed] < history_.interval_of(*pushes[index]).returned)
+          continue;
+        conflict_ = {
+            Rule::prefetch_limit,
+            fmt::format("consumer {} held {} messages", quote(consumer), *consume.prefetch + 1),
+            fmt::format("at most {}", *consume.prefetch),
+            {pushes[index]->entry, pushes[index - 1]->entry, subscriptions_.find(consumer)->second->entry}};
+      }
+    }
+  }
+
+  void find_too_much_overtaking(const Lives& lives) {
+    const auto is_plain = [&](const Stay& stay) {
+      return !stay.is_return && stay.level == lives.stays.front().level;
+    };
+    if (std::ranges::all_of(lives.stays, is_plain))
+      conflict_ = find_overtaking_chain(lives.stays, queue_.partitions());
+  }
+
+  /// Tells the ordering rules apart by the priorities of the two messages at the heart of a conflict.
+  [[nodiscard]] Conflict name_the_rule(Conflict conflict) const {
+    if (conflict.rule != Rule::order_fifo && conflict.rule != Rule::priority_order) return conflict;
+    std::vector<Priority> priorities;
+    for (const Index entry : conflict.entries) {
+      const auto publish = std::ranges::find_if(
+          past_.events, [&](const Event& event) { return event.entry == entry && event.op == Op::publish; });
+      if (publish != past_.events.end())
+        priorities.push_back(publish->has_priority ? Priority(publish->priority) : std::nullopt);
+    }
+    if (priorities.size() < 2) return conflict;
+    Profile uncapped = profile_;
+    uncapped.priority_levels = Levels::uncapped;
+    const auto rank = [&](const Profile& profile, std::size_t index) {
+      return model::rank_of(profile, queue_, priorities[index]);
+    };
+    const bool has_levels = model::rank_of(uncapped, queue_, 0) != model::rank_of(uncapped, queue_, 1);
+    conflict.rule = rank(profile_, 0) == rank(profile_, 1) ? Rule::order_fifo : Rule::priority_order;
+    if (has_levels && !priorities[0] && priorities[1]) conflict.rule = Rule::priority_default;
+    if (rank(uncapped, 0) < rank(uncapped, 1)) conflict.rule = Rule::priority_clamp;
+    return conflict;
+  }
+
+  const History& history_;
+  const SetUp& set_up_;
+  const Profile& profile_;
+  const model::Queue& queue_;
+  const QueueHistory& past_;
+  LifeRules rules_;
+  bool has_other_arrivals_ = false;
+  bool has_other_departures_ = false;
+  std::optional<bool> has_outages_;
+  Rank last_return_ = 0;
+  std::multimap<Name, const OtherStep*> subscriptions_;
+  std::string doubt_;
+  std::optional<Conflict> conflict_;
+};
+
+}  // namespace
+
+Finding check_quickly(const History& history, const SetUp& set_up, const Profile& profile,
+                      const Name& queue) {
+  const auto declared = set_up.topology.queues.find(queue);
+  if (declared == set_up.topology.queues.end())
+    return unsure("a queue that is not declared before it is used");
+  return FastCheck(history, set_up, profile, declared->second).run();
+}
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,150 @@
+#include "oracle/history/history.hpp"
+
+#include <algorithm>
+
+#include "oracle/format/trace_reader.hpp"
+#include "oracle/history/ranks.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+std::int32_t partition_of(std::optional<Number> shown) {
+  constexpr Number beyond_any = 1 << 20;
+  if (!shown) return -1;
+  return static_cast<std::int32_t>(*shown < 0 ? beyond_any : std::min(*shown, beyond_any));
+}
+
+class Loader {
+ public:
+  Loader(const std::string& file, const Profile& profile) : guard_(file), profile_(profile) {}
+
+  void add(const Entry& entry) {
+    guard_.check_size(entry.step);
+    ranks_.add(entry);
+    if (entry.op != Op::push) add_step(entry.step, *entry.op);
+    for (const Push& push : entry.step.observation.pushed) {
+      Event event = delivery_event(Op::push, push.delivery);
+      event.label = history_.labels.add(push.consumer).first;
+      history_.unrouted.push_back(event);
+    }
+    ++entry_;
+  }
+
+  History finish() {
+    published_on_ = std::vector<std::size_t>();
+    ranks_.finish(history_);
+    route_pushes();
+    return std::move(history_);
+  }
+
+ private:
+  QueueHistory& queue_named(const Name& name) {
+    if (last_queue_ == nullptr || last_queue_->first != name)
+      last_queue_ = &*history_.queues.try_emplace(name).first;
+    return last_queue_->second;
+  }
+
+  Event delivery_event(Op op, const Delivery& delivery) {
+    const Priority priority = delivery.priority.value_or(Priority());
+    const auto count =
+        static_cast<Index>(delivery.delivery_count.value_or(1) < 1
+                               ? no_index
+                               : std::min<Number>(delivery.delivery_count.value_or(0), no_index));
+    return {.priority = priority.value_or(0),
+            .entry = entry_,
+            .id = history_.ids.add(delivery.id).first,
+            .partition = partition_of(delivery.partition),
+            .delivery_count = count,
+            .op = op,
+            .has_priority = priority.has_value(),
+            .shows_priority = delivery.priority.has_value(),
+            .shows_flag = delivery.redelivered.has_value(),
+            .redelivered = delivery.redelivered.value_or(false)};
+  }
+
+  void claim_id(const Step& step, const Publish& publish, Index id) {
+    if (!CaseGuard::uses_up_id(step)) return;
+    if (published_on_.size() <= id) published_on_.resize(id + 1);
+    if (published_on_[id] != 0) guard_.published_twice(publish.id, published_on_[id], step.line);
+    published_on_[id] = step.line;
+  }
+
+  void add_step(const Step& step, Op op) {
+    const Observation& seen = step.observation;
+    const bool may_have_succeeded = !seen.error || seen.error == Error::timeout;
+    if (const auto* publish = std::get_if<Publish>(&step.command)) {
+      const bool is_added = may_have_succeeded && !publish->exchange &&
+                            add_plain_publish(history_, queue_named(publish->queue), profile_, *publish,
+                                              entry_, seen.partition);
+      claim_id(step, *publish,
+               is_added ? last_queue_->second.events.back().id : history_.ids.add(publish->id).first);
+      if (is_added) return;
+    } else if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && may_have_succeeded) {
+      Event event = seen.got ? delivery_event(op, *seen.got) : Event{.entry = entry_, .op = op};
+      event.acks = get->ack;
+      queue_named(get->queue).events.push_back(event);
+      return;
+    } else if (const auto* settle = std::get_if<Settle>(&step.command);
+               settle != nullptr && may_have_succeeded && !settle->origin && !settle->delivery) {
+      queue_named(settle->queue)
+          .events.push_back({.entry = entry_, .id = history_.ids.add(settle->id).first, .op = op});
+      return;
+    }
+    const Name* queue = queue_of(step.command);
+    (queue != nullptr ? queue_named(*queue).others : history_.others).push_back({step, entry_});
+  }
+
+  /// A push names no queue, so it goes to the one that its consumer subscribes to, if there is only one.
+  void route_pushes() {
+    std::map<Name, std::set<QueueHistory*>> queues_of;
+    for (auto& [name, queue] : history_.queues) {
+      for (const OtherStep& other : queue.others) {
+        if (const auto* consume = std::get_if<Consume>(&other.step.command))
+          queues_of[consume->consumer].insert(&queue);
+      }
+    }
+    std::erase_if(history_.unrouted, [&](const Event& push) {
+      const std::set<QueueHistory*>& queues = queues_of[Name(history_.labels.name(push.label))];
+      if (queues.size() == 1) (*queues.begin())->events.push_back(push);
+      return queues.size() == 1;
+    });
+  }
+
+  CaseGuard guard_;
+  const Profile& profile_;
+  History history_;
+  RankBuilder ranks_;
+  Index entry_ = 0;
+  std::vector<std::size_t> published_on_;
+  std::pair<const Name, QueueHistory>* last_queue_ = nullptr;
+};
+
+}  // namespace
+
+bool add_plain_publish(History& history, QueueHistory& queue, const Profile& profile, const Publish& publish,
+                       Index entry, std::optional<Number> partition) {
+  const Number priority = publish.priority.value_or(profile.least_priority);
+  const Number size = publish.size.value_or(0);
+  if (priority < profile.least_priority || priority > profile.most_priority || size < 0 ||
+      size > largest_number)
+    return false;
+  queue.has_sessions_or_lifetimes = queue.has_sessions_or_lifetimes || publish.session || publish.ttl_ms;
+  queue.events.push_back({.priority = publish.priority.value_or(0),
+                          .entry = entry,
+                          .id = history.ids.add(publish.id).first,
+                          .label = publish.key ? history.labels.add(*publish.key).first : no_index,
+                          .partition = partition_of(partition),
+                          .has_priority = publish.priority.has_value()});
+  return true;
+}
+
+History load_history(const std::string& file, const Profile& profile, const Entries& entries) {
+  Loader loader(file, profile);
+  entries([&](const Entry& entry) {
+    loader.add(entry);
+    return true;
+  });
+  return loader.finish();
+}
+
+}  // namespace mqspec::oracle

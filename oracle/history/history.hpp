@@ -1,0 +1,96 @@
+// A concurrent case in compact form: a few words for each step, with times replaced by their ranks.
+#pragma once
+
+#include <limits>
+
+#include "oracle/format/foreign_histories.hpp"
+#include "oracle/judge/sequential_case.hpp"
+#include "oracle/text/name_table.hpp"
+
+namespace mqspec::oracle {
+
+using Index = std::uint32_t;
+inline constexpr Index no_index = std::numeric_limits<Index>::max();
+
+/// One step precedes another if it returns at a lower rank than the other is called. Ranks count from 1.
+using Rank = std::uint32_t;
+inline constexpr Rank never = std::numeric_limits<Rank>::max();
+
+struct Interval {
+  Rank call = 0;
+  Rank returned = never;
+};
+
+/// A publish, get, push or settle that succeeded or may have.
+struct Event {
+  Number priority = 0;
+  Index entry = 0;         ///< Counting the entries of the case from 0.
+  Index id = no_index;     ///< None for a get that was empty or never answered.
+  Index label = no_index;  ///< The key of a publish, or the consumer of a push.
+  std::int32_t partition = -1;
+  Index delivery_count = 0;
+  Op op = Op::publish;
+  bool has_priority : 1 = false;
+  bool shows_priority : 1 = false;
+  bool shows_flag : 1 = false;
+  bool redelivered : 1 = false;
+  bool acks : 1 = false;
+};
+
+/// Any other step. They are few, and kept whole.
+struct OtherStep {
+  Step step;
+  Index entry = 0;
+};
+
+struct QueueHistory {
+  std::vector<Event> events;
+  std::vector<OtherStep> others;
+  bool has_sessions_or_lifetimes = false;
+};
+
+struct History {
+  std::vector<Interval> intervals;  ///< By entry. Untimed entries come first in time, one after another.
+  std::vector<bool> is_timed;
+  Rank last_rank = 0;
+  NameTable ids;
+  NameTable labels;
+  std::map<Name, QueueHistory> queues;
+  std::vector<OtherStep> others;  ///< Those that name no queue.
+  std::vector<Event> unrouted;    ///< Pushes whose queue is not known.
+
+  [[nodiscard]] Interval interval_of(const Event& event) const {
+    Interval interval = intervals[event.entry];
+    if (event.op == Op::push) interval.call = 1;  // A push happens before the client sees it.
+    return interval;
+  }
+};
+
+/// Throws InputError.
+History load_history(const std::string& file, const Profile& profile, const Entries& entries);
+
+/// False, and adds nothing, if an argument is out of range.
+bool add_plain_publish(History& history, QueueHistory& queue, const Profile& profile, const Publish& publish,
+                       Index entry, std::optional<Number> partition);
+
+/// Steps that no order can reconcile.
+struct Conflict {
+  Rule rule{};
+  std::string observed{};
+  std::string allowed{};
+  std::vector<Index> entries{};  ///< The first is the one to point at.
+};
+
+struct Finding {
+  Verdict verdict = Verdict::conforms;
+  Conflict conflict{};
+  std::string reason{};  ///< Why it is undecided.
+  model::RuleSet unchecked{};
+};
+
+inline Finding violated(Conflict conflict) { return {Verdict::violates, std::move(conflict)}; }
+inline Finding unsure(std::string reason) {
+  return {.verdict = Verdict::undecided, .reason = std::move(reason)};
+}
+
+}  // namespace mqspec::oracle

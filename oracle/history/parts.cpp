@@ -1,0 +1,186 @@
+#include "oracle/history/parts.hpp"
+
+#include <algorithm>
+
+namespace mqspec::oracle {
+namespace {
+
+/// Groups of queues, exchanges and subscribers. Each name has a letter in front for its kind.
+class Groups {
+ public:
+  Name root_of(const Name& name) {
+    Name root = name;
+    for (auto parent = parents_.find(root); parent != parents_.end(); parent = parents_.find(root))
+      root = parent->second;
+    if (root != name) parents_[name] = root;
+    return root;
+  }
+  void join(const Name& one, const Name& other) {
+    if (const Name root = root_of(one); root != root_of(other)) parents_[root] = root_of(other);
+  }
+
+ private:
+  std::map<Name, Name> parents_;
+};
+
+Name queue_node(const Name& name) { return "q" + name; }
+Name exchange_node(const Name& name) { return "x" + name; }
+Name consumer_node(const Name& name) { return "c" + name; }
+
+class Cutter {
+ public:
+  Cutter(const History& history, const SetUp& set_up, const std::map<Name, std::string>& doubts)
+      : history_(history), set_up_(set_up) {
+    std::set<Name> unsplit_exchanges;
+    for (const OtherStep& other : history.others) {
+      if (const auto* publish = std::get_if<Publish>(&other.step.command);
+          publish != nullptr && (other.step.observation.error || !set_up.routes_are_fixed)) {
+        unsplit_exchanges.insert(publish->exchange.value());
+      }
+    }
+    for (const auto& [name, queue] : history.queues) {
+      for (const OtherStep& other : queue.others) link(other.step.command, unsplit_exchanges);
+    }
+    for (const auto& [name, doubt] : doubts) parts_[groups_.root_of(queue_node(name))].doubt = doubt;
+    for (const auto& [name, queue] : history.queues) {
+      if (++queues_in_[groups_.root_of(queue_node(name))] > 1) parts_[groups_.root_of(queue_node(name))];
+    }
+  }
+
+  void add(const Entry& entry, Index index) {
+    const Interval interval = history_.intervals[index];
+    for (const Push& push : entry.step.observation.pushed) {
+      part_or_rest(consumer_node(push.consumer))
+          .push_back(
+              {{Advance{}, {.pushed = {push}}, entry.step.line}, Op::push, {1, interval.returned}, index});
+    }
+    if (entry.op == Op::push || set_up_.entries.contains(index)) return;
+    Operation operation{entry.step, *entry.op, interval, index,
+                        interval.returned != never || entry.step.observation.got.has_value()};
+    operation.step.observation.pushed.clear();
+    if (!operation.is_answered) operation.step.observation = {};
+
+    if (const std::optional<std::set<Name>> route = fixed_route_of(set_up_, entry.step)) {
+      auto& publish = std::get<Publish>(operation.step.command);
+      publish.exchange.reset();
+      for (const Name& queue : *route) {
+        publish.queue = queue;
+        part_or_rest(queue_node(queue)).push_back(operation);
+      }
+    } else if (const Name* queue = queue_of(operation.step.command)) {
+      part_or_rest(queue_node(*queue)).push_back(std::move(operation));
+    } else if (const auto* publish = std::get_if<Publish>(&entry.step.command)) {
+      part_or_rest(exchange_node(publish->exchange.value())).push_back(std::move(operation));
+    } else if (const auto* exchange = std::get_if<Exchange>(&entry.step.command)) {
+      part_or_rest(exchange_node(exchange->exchange)).push_back(std::move(operation));
+    } else {
+      for (auto& [root, part] : parts_) part.operations.push_back(operation);
+      rest_.operations.push_back(std::move(operation));
+    }
+  }
+
+  std::vector<Part> finish() {
+    std::vector<Part> parts;
+    rest_.set_up = set_up_.steps;
+    for (auto& [root, part] : parts_) {
+      part.set_up = set_up_for(root);
+      part.only_a_pass_is_certain = is_coarser_than_a_broker(part, queues_in_[root] > 1);
+      parts.push_back(std::move(part));
+    }
+    if (!rest_.operations.empty()) parts.push_back(std::move(rest_));
+    for (Part& part : parts)
+      std::ranges::sort(part.operations, {}, [](const Operation& operation) {
+        return std::pair(operation.interval.call, operation.entry);
+      });
+    return parts;
+  }
+
+ private:
+  void link(const Command& command, const std::set<Name>& unsplit_exchanges) {
+    const Name queue = queue_node(*queue_of(command));
+    if (const auto* declare = std::get_if<Declare>(&command); declare != nullptr && declare->dead_letter)
+      groups_.join(queue, queue_node(*declare->dead_letter));
+    if (const auto* consume = std::get_if<Consume>(&command))
+      groups_.join(consumer_node(consume->consumer), queue);
+    const auto* bind = std::get_if<Bind>(&command);
+    if (bind != nullptr && (!set_up_.routes_are_fixed || unsplit_exchanges.contains(bind->exchange)))
+      groups_.join(exchange_node(bind->exchange), queue);
+  }
+
+  /// The steps of a queue that is already settled go nowhere.
+  std::vector<Operation>& part_or_rest(const Name& node) {
+    const Name root = groups_.root_of(node);
+    if (const auto part = parts_.find(root); part != parts_.end()) return part->second.operations;
+    settled_.clear();
+    return root.starts_with('q') ? settled_ : rest_.operations;
+  }
+
+  std::vector<Step> set_up_for(const Name& root) {
+    std::vector<Step> steps;
+    for (const Step& step : set_up_.steps) {
+      const Name* queue = queue_of(step.command);
+      if (queue == nullptr || groups_.root_of(queue_node(*queue)) == root) steps.push_back(step);
+    }
+    return steps;
+  }
+
+  static bool is_coarser_than_a_broker(const Part& part, bool has_several_queues) {
+    bool has_pushes = false;
+    bool races_with_pushes = false;
+    bool spans_queues = false;
+    const auto look_at = [&](const Command& command) {
+      const auto* declare = std::get_if<Declare>(&command);
+      const auto* publish = std::get_if<Publish>(&command);
+      races_with_pushes =
+          races_with_pushes ||
+          (declare != nullptr && (declare->max_length || declare->ttl_ms || declare->lease_ms)) ||
+          (publish != nullptr && publish->ttl_ms);
+      spans_queues = spans_queues || (declare != nullptr && declare->dead_letter) ||
+                     (publish != nullptr && publish->exchange) || op_of(command) == Op::close ||
+                     op_of(command) == Op::restart;
+    };
+    for (const Step& step : part.set_up) look_at(step.command);
+    for (const Operation& operation : part.operations) {
+      look_at(operation.step.command);
+      has_pushes = has_pushes || operation.op == Op::push;
+    }
+    return (has_pushes && races_with_pushes) || (has_several_queues && spans_queues);
+  }
+
+  const History& history_;
+  const SetUp& set_up_;
+  Groups groups_;
+  std::map<Name, Part> parts_;
+  std::map<Name, std::size_t> queues_in_;
+  Part rest_;
+  std::vector<Operation> settled_;
+};
+
+}  // namespace
+
+const Name* Operation::id() const {
+  if (op == Op::push) return &step.observation.pushed.front().delivery.id;
+  if (const auto* publish = std::get_if<Publish>(&step.command)) return &publish->id;
+  if (const auto* settle = std::get_if<Settle>(&step.command)) return &settle->id;
+  return step.observation.got ? &step.observation.got->id : nullptr;
+}
+
+std::vector<Part> cut_into_parts(const History& history, const SetUp& set_up,
+                                 const std::map<Name, std::string>& doubts, const Entries& entries) {
+  Cutter cutter(history, set_up, doubts);
+  Index index = 0;
+  entries([&](const Entry& entry) {
+    cutter.add(entry, index++);
+    return true;
+  });
+  return cutter.finish();
+}
+
+Judge judge_after_set_up(const Profile& profile, const Part& part, Number slack_ms, Search search) {
+  Judge judge(profile, slack_ms, search);
+  judge.notebook().pushes_are_steps = true;
+  for (const Step& step : part.set_up) judge.accept(step);
+  return judge;
+}
+
+}  // namespace mqspec::oracle

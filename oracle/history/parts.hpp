@@ -1,0 +1,47 @@
+// A concurrent case cut into parts that cannot affect each other, with their steps in full.
+#pragma once
+
+#include <chrono>
+
+#include "oracle/history/set_up.hpp"
+
+namespace mqspec::oracle {
+
+struct Operation {
+  Step step;  ///< A push is a step that does nothing but show it.
+  Op op = Op::push;
+  Interval interval;
+  Index entry = 0;
+  bool is_answered = true;
+
+  /// The message that it publishes, delivers or settles, if any.
+  [[nodiscard]] const Name* id() const;
+};
+
+struct Part {
+  std::vector<Step> set_up;
+  std::vector<Operation> operations;  ///< In order of their calls.
+  std::string doubt;                  ///< Why the interval methods did not settle it.
+  /// The model does in one step what a broker may do in several, so finding no order proves nothing.
+  bool only_a_pass_is_certain = false;
+};
+
+struct Budget {
+  std::chrono::steady_clock::time_point deadline;
+  std::size_t bytes = 0;
+};
+
+/// The parts that contain a queue in `doubts`, and one for the steps that touch no queue.
+std::vector<Part> cut_into_parts(const History& history, const SetUp& set_up,
+                                 const std::map<Name, std::string>& doubts, const Entries& entries);
+
+/// A judge that has taken the set-up, and takes pushes as steps.
+Judge judge_after_set_up(const Profile& profile, const Part& part, Number slack_ms, Search search);
+
+// construct.cpp: builds one likely order as it replays it on the model. Empty unless that succeeds.
+std::optional<Finding> construct_order(const Profile& profile, const Part& part, Number slack_ms,
+                                       const Budget& budget);
+// search.cpp: tries every order, within the budget.
+Finding search_orders(const Profile& profile, const Part& part, Number slack_ms, const Budget& budget);
+
+}  // namespace mqspec::oracle

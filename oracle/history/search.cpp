@@ -1,0 +1,187 @@
+// Walks the returns in order. At each, it keeps every state that some order of the steps so far can reach.
+#include <algorithm>
+#include <list>
+
+#include "oracle/history/parts.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+struct Reached {
+  std::set<Index> done_early;  ///< Done, but not yet returned.
+  Judge judge;
+};
+
+struct ByContent {
+  bool operator()(const Reached* left, const Reached* right) const {
+    if (left->done_early != right->done_early) return left->done_early < right->done_early;
+    return std::ranges::lexicographical_compare(
+        left->judge.worlds(), right->judge.worlds(),
+        [](const World* one, const World* other) { return *one < *other; });
+  }
+};
+
+struct BudgetIsSpent {
+  std::string_view what;
+};
+
+class Searcher {
+ public:
+  Searcher(const Profile& profile, const Part& part, Number slack_ms, const Budget& budget)
+      : part_(part), budget_(budget) {
+    frontier_.push_back({{}, judge_after_set_up(profile, part, slack_ms, Search::wide)});
+  }
+
+  Finding run() {
+    const std::vector<Operation>& operations = part_.operations;
+    std::vector<Index> by_return;
+    for (Index index = 0; index < operations.size(); ++index) {
+      if (operations[index].is_answered) by_return.push_back(index);
+      if (operations[index].op == Op::push) pushes_.emplace(*operations[index].id(), index);
+    }
+    std::ranges::sort(by_return, {}, [&](Index index) { return operations[index].interval.returned; });
+    Index next_call = 0;
+    for (const Index index : by_return) {
+      for (; next_call < operations.size() &&
+             operations[next_call].interval.call < operations[index].interval.returned;
+           ++next_call) {
+        if (operations[next_call].op != Op::push) pending_.insert(next_call);
+      }
+      pass_the_return_of(index);
+      if (frontier_.empty()) return explain_failure(index);
+    }
+    return {.unchecked = frontier_.front().judge.notebook().unchecked};
+  }
+
+ private:
+  void pass_the_return_of(Index returning) {
+    std::list<Reached> all = std::exchange(frontier_, {});
+    std::set<const Reached*, ByContent> seen;
+    for (const Reached& reached : all) seen.insert(&reached);
+    bytes_ = 0;
+    objections_.clear();
+    for (const Reached& reached : all) {  // The list grows as it is walked.
+      if (reached.done_early.contains(returning)) continue;
+      for (const Index index : candidates_after(reached, returning)) {
+        for (const Step& step : outcomes_of(part_.operations[index], reached.judge))
+          try_step(reached, index, step, returning, all, seen);
+      }
+    }
+    seen.clear();
+    for (Reached& reached : all) {
+      if (reached.done_early.erase(returning) == 0) continue;
+      frontier_.push_back(std::move(reached));
+      if (!seen.insert(&frontier_.back()).second) frontier_.pop_back();
+    }
+    pending_.erase(returning);
+    if (part_.operations[returning].op != Op::push) return;
+    const auto [first, last] = pushes_.equal_range(*part_.operations[returning].id());
+    pushes_.erase(std::find_if(first, last, [&](const auto& entry) { return entry.second == returning; }));
+  }
+
+  /// Any push may have happened already, but only those of ready messages are worth trying.
+  [[nodiscard]] std::set<Index> candidates_after(const Reached& reached, Index returning) const {
+    std::set<Index> candidates = pending_;
+    candidates.insert(returning);
+    for (const auto& [queue, id] :
+         pushes_.empty() ? std::set<std::pair<Name, Name>>() : ready_messages(reached.judge)) {
+      for (auto [push, end] = pushes_.equal_range(id); push != end; ++push) candidates.insert(push->second);
+    }
+    for (const Index index : reached.done_early) candidates.erase(index);
+    return candidates;
+  }
+
+  static std::set<std::pair<Name, Name>> ready_messages(const Judge& judge) {
+    std::set<std::pair<Name, Name>> ready;
+    for (const World* world : judge.worlds()) {
+      for (const auto& [name, queue] : world->state.queues) {
+        for (const model::Message& message : queue.ready) ready.emplace(name, message.id);
+      }
+    }
+    return ready;
+  }
+
+  /// An unanswered step may have had any outcome. One that changes nothing equals its never happening.
+  static std::vector<Step> outcomes_of(const Operation& operation, const Judge& judge) {
+    if (operation.is_answered) return {operation.step};
+    std::vector<Step> steps;
+    if (const auto* get = std::get_if<Get>(&operation.step.command)) {
+      for (const auto& [queue, id] : ready_messages(judge)) {
+        if (queue == get->queue) steps.push_back({*get, {.got = Delivery{id}}});
+      }
+      return steps;
+    }
+    if (operation.op != Op::count) steps.push_back(operation.step);
+    const auto* publish = std::get_if<Publish>(&operation.step.command);
+    if (publish != nullptr && publish->exchange) steps.push_back({*publish, {.error = Error::refused}});
+    return steps;
+  }
+
+  void try_step(const Reached& from, Index index, const Step& step, Index returning, std::list<Reached>& all,
+                std::set<const Reached*, ByContent>& seen) {
+    constexpr std::size_t bytes_per_record = 900;  // With the judge's twin of each world, and its index.
+    if (std::chrono::steady_clock::now() > budget_.deadline) throw BudgetIsSpent{"time"};
+    Reached next = from;
+    const Ruling ruling = next.judge.accept(step);
+    is_complete_ = is_complete_ && ruling != Ruling::undecided;
+    if (ruling == Ruling::violates && index == returning)
+      objections_.try_emplace(next.judge.mismatch().rule, next.judge.mismatch());
+    if (ruling != Ruling::fine) return;
+    next.done_early.insert(index);
+    if (seen.contains(&next)) return;
+    bytes_ += sizeof(Reached) + (48 * next.done_early.size());
+    for (const World* world : next.judge.worlds()) bytes_ += bytes_per_record * size_of(*world);
+    // The frontier that this round started from took at most as much.
+    if (2 * bytes_ > budget_.bytes) throw BudgetIsSpent{"memory"};
+    all.push_back(std::move(next));
+    seen.insert(&all.back());
+  }
+
+  Finding explain_failure(Index guilty) {
+    if (!is_complete_ || objections_.empty())
+      return unsure("the trace hides more than the search can follow, or an adapter failed");
+    if (part_.only_a_pass_is_certain)
+      return unsure("no order of whole steps fits, but a broker may take some of these steps in parts");
+    // That the message is not there at all is the least telling objection, since some order lacks its
+    // publish.
+    if (objections_.size() > 1) objections_.erase(Rule::delivery_known);
+    const Mismatch& mismatch = objections_.begin()->second;
+    Conflict conflict{mismatch.rule,
+                      mismatch.observed,
+                      mismatch.allowed + "; no other order of the overlapping steps helps",
+                      {part_.operations[guilty].entry}};
+    constexpr std::size_t handful = 8;
+    const Rank deadline = part_.operations[guilty].interval.returned;
+    for (auto other = part_.operations.rbegin();
+         other != part_.operations.rend() && conflict.entries.size() < handful; ++other) {
+      const bool is_about_it = other->id() != nullptr && std::ranges::count(mismatch.ids, *other->id()) > 0;
+      const bool is_near = mismatch.ids.empty() && other->op != Op::push;
+      if (other->interval.call < deadline && (is_about_it || is_near) &&
+          std::ranges::count(conflict.entries, other->entry) == 0)
+        conflict.entries.push_back(other->entry);
+    }
+    return violated(std::move(conflict));
+  }
+
+  const Part& part_;
+  const Budget& budget_;
+  std::list<Reached> frontier_;
+  std::set<Index> pending_;
+  std::multimap<Name, Index> pushes_;
+  std::map<Rule, Mismatch> objections_;
+  std::size_t bytes_ = 0;
+  bool is_complete_ = true;
+};
+
+}  // namespace
+
+Finding search_orders(const Profile& profile, const Part& part, Number slack_ms, const Budget& budget) {
+  try {
+    return Searcher(profile, part, slack_ms, budget).run();
+  } catch (const BudgetIsSpent& spent) {
+    return unsure("no exact method covers " + (part.doubt.empty() ? "these steps" : part.doubt) +
+                  ", and the search ran out of " + std::string(spent.what));
+  }
+}
+
+}  // namespace mqspec::oracle

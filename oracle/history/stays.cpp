@@ -1,0 +1,245 @@
+#include "oracle/history/stays.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "oracle/text/escape.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+/// A union of ranges of gaps. Gap t lies between ranks t and t + 1.
+class Cover {
+ public:
+  /// The first gap from `gap` on, and the last one up to it, that is outside.
+  [[nodiscard]] Rank first_outside(Rank gap) const {
+    const auto range = ends_.upper_bound(gap);
+    return range != ends_.end() && range->second <= gap ? range->first : gap;
+  }
+  [[nodiscard]] Rank last_outside(Rank gap) const {
+    const auto range = ends_.upper_bound(gap);
+    return range != ends_.end() && range->second <= gap ? range->second - 1 : gap;
+  }
+
+  /// Adds the gaps from `begin` up to but without `end`.
+  void add(Rank begin, Rank end) {
+    if (begin >= end) return;
+    auto range = ends_.lower_bound(begin);
+    if (range != ends_.end() && range->second <= begin && end <= range->first) return;
+    for (; range != ends_.end() && range->second <= end; range = ends_.erase(range)) {
+      begin = std::min(begin, range->second);
+      end = std::max(end, range->first);
+    }
+    ends_.emplace_hint(range, end, begin);
+  }
+
+ private:
+  std::map<Rank, Rank> ends_;  // End -> begin.
+};
+
+/// Adds the gaps in which each stay is certainly present. Neighbours are joined first, which spares the
+/// cover.
+void add_presence(Cover& cover, std::span<const Stay> stays) {
+  Interval run{0, 0};
+  for (const Stay& stay : stays) {
+    if (stay.arrives.returned >= stay.leaves.call) continue;
+    if (stay.arrives.returned < run.call || stay.arrives.returned > run.returned) {
+      cover.add(run.call, run.returned);
+      run = {stay.arrives.returned, stay.leaves.call};
+    }
+    run.returned = std::max(run.returned, stay.leaves.call);
+  }
+  cover.add(run.call, run.returned);
+}
+
+std::string id_of(const History& history, const Stay& stay) { return quote(history.ids.name(stay.id)); }
+
+void add_entries(Conflict& conflict, const Stay& stay) {
+  for (const Index entry : {stay.departure_entry, stay.arrival_entry}) {
+    if (entry != no_index && std::ranges::count(conflict.entries, entry) == 0)
+      conflict.entries.push_back(entry);
+  }
+}
+
+/// Names the few stays, one of which was certainly present in each gap of `interval`.
+std::string add_witnesses(const History& history, Conflict& conflict, std::span<const Stay> stays,
+                          Interval interval) {
+  constexpr std::size_t most_witnesses = 6;
+  std::vector<std::string> names;
+  for (Rank gap = interval.call; gap < interval.returned && names.size() < most_witnesses;) {
+    const Stay* longest = nullptr;
+    for (const Stay& stay : stays) {
+      if (stay.arrives.returned <= gap && gap < stay.leaves.call &&
+          (longest == nullptr || stay.leaves.call > longest->leaves.call))
+        longest = &stay;
+    }
+    if (longest == nullptr) break;
+    if (longest->is_return && conflict.rule == Rule::priority_order) conflict.rule = Rule::requeue_position;
+    add_entries(conflict, *longest);
+    names.push_back(id_of(history, *longest));
+    gap = longest->leaves.call;
+  }
+  return fmt::format("{}", fmt::join(names, " or "));
+}
+
+/// Narrows each departure to the gaps in which nothing more urgent is certainly present.
+std::optional<Conflict> narrow_departures(const History& history, std::span<Stay> level, const Cover& cover,
+                                          std::span<const Stay> more_urgent) {
+  for (Stay& stay : level) {
+    if (stay.leaves.call == never) continue;
+    const Interval possible{std::max(stay.arrives.call, stay.leaves.call), stay.leaves.returned};
+    const Rank first = cover.first_outside(possible.call);
+    if (first >= possible.returned && stay.departure_entry == no_index) {
+      stay.leaves.call = never;  // The get that might have taken it did not.
+      continue;
+    }
+    if (first >= possible.returned) {
+      Conflict conflict{Rule::priority_order, fmt::format("{} was delivered", id_of(history, stay))};
+      add_entries(conflict, stay);
+      conflict.allowed = add_witnesses(history, conflict, more_urgent, possible) +
+                         " first, which stood before it throughout that time";
+      return conflict;
+    }
+    stay.leaves = {first,
+                   stay.departure_entry == no_index ? never : cover.last_outside(possible.returned - 1) + 1};
+  }
+  return std::nullopt;
+}
+
+/// `level` is in order of the arrivals' returns.
+std::optional<Conflict> find_overtaking(const History& history, std::span<const Stay> level,
+                                        std::span<const Stay> more_urgent) {
+  if (level.size() < 2) return std::nullopt;
+  std::vector<Index> last_to_leave(level.size());
+  for (Index index = 1; index < level.size(); ++index) {
+    last_to_leave[index] = level[index].leaves.call > level[last_to_leave[index - 1]].leaves.call
+                               ? index
+                               : last_to_leave[index - 1];
+  }
+  for (std::size_t index = 1; index < level.size(); ++index) {
+    const Stay& stay = level[index];
+    if (level[last_to_leave[index - 1]].leaves.call < stay.leaves.returned) continue;
+    const auto older =
+        std::ranges::partition_point(
+            level, [&](const Stay& other) { return other.arrives.returned < stay.arrives.call; }) -
+        level.begin();
+    if (older == 0) continue;
+    const Stay& overtaken = level[last_to_leave[static_cast<std::size_t>(older) - 1]];
+    if (overtaken.leaves.call < stay.leaves.returned || stay.leaves.returned == never) continue;
+
+    Conflict conflict{
+        stay.is_return || overtaken.is_return ? Rule::requeue_position : Rule::order_fifo,
+        fmt::format("{} was delivered before {}", id_of(history, stay), id_of(history, overtaken)),
+        fmt::format("{} first, which had arrived before {} was sent, on the same level",
+                    id_of(history, overtaken), id_of(history, stay))};
+    add_entries(conflict, stay);
+    add_entries(conflict, overtaken);
+    // Where the two deliveries overlap, it is more urgent messages that fix their order.
+    const Interval late{stay.leaves.returned, history.intervals[stay.departure_entry].returned};
+    const Interval early{
+        overtaken.departure_entry == no_index ? never : history.intervals[overtaken.departure_entry].call,
+        overtaken.leaves.call};
+    if (early.call < late.returned) {
+      for (const Interval blocked : {late, early}) add_witnesses(history, conflict, more_urgent, blocked);
+      conflict.observed += ", since more urgent messages left no other order";
+    }
+    return conflict;
+  }
+  return std::nullopt;
+}
+
+template <class Same>
+std::span<Stay> take_run(std::span<Stay>& stays, const Same& same) {
+  const auto end = std::ranges::find_if(stays, [&](const Stay& stay) { return !same(stay, stays.front()); });
+  const std::span<Stay> run(stays.begin(), end);
+  stays = {end, stays.end()};
+  return run;
+}
+
+/// Few lanes and levels are the rule, and the stays come nearly in order of arrival, so grouping does most.
+void sort_stays(std::vector<Stay>& stays) {
+  constexpr std::size_t few_groups = 4096;
+  std::map<std::pair<Index, Number>, std::size_t> starts;
+  for (auto stay = stays.begin(); stay != stays.end() && starts.size() <= few_groups; ++stay)
+    ++starts[{stay->lane, stay->level}];
+  if (starts.size() > 1 && starts.size() <= few_groups) {
+    for (std::size_t next = 0; auto& [group, start] : starts) next += std::exchange(start, next);
+    std::vector<Stay> grouped(stays.size());
+    for (const Stay& stay : stays) grouped[starts[{stay.lane, stay.level}]++] = stay;
+    stays = std::move(grouped);
+  }
+  const auto order = [](const Stay& stay) {
+    return std::tuple(stay.lane, stay.level, stay.arrives.returned);
+  };
+  if (!std::ranges::is_sorted(stays, {}, order)) std::ranges::sort(stays, {}, order);
+}
+
+}  // namespace
+
+std::optional<Conflict> find_order_conflict(const History& history, std::vector<Stay>& stays) {
+  sort_stays(stays);
+  for (std::span<Stay> lanes_left = stays; !lanes_left.empty();) {
+    const std::span<Stay> lane =
+        take_run(lanes_left, [](const Stay& left, const Stay& right) { return left.lane == right.lane; });
+    Cover cover;
+    for (std::span<Stay> levels_left = lane; !levels_left.empty();) {
+      const std::span<const Stay> more_urgent = lane.first(lane.size() - levels_left.size());
+      const std::span<Stay> level = take_run(
+          levels_left, [](const Stay& left, const Stay& right) { return left.level == right.level; });
+      if (auto conflict = narrow_departures(history, level, cover, more_urgent)) return conflict;
+      if (auto conflict = find_overtaking(history, level, more_urgent)) return conflict;
+      if (!levels_left.empty()) add_presence(cover, level);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Conflict> find_empty_conflict(const History& history, const std::vector<Stay>& stays,
+                                            const std::vector<EmptyGet>& empties) {
+  if (empties.empty()) return std::nullopt;
+  Cover cover;
+  add_presence(cover, stays);
+  for (const EmptyGet& empty : empties) {
+    if (cover.first_outside(empty.interval.call) < empty.interval.returned) continue;
+    Conflict conflict{
+        .rule = Rule::delivery_available, .observed = "get was empty", .entries = {empty.entry}};
+    conflict.allowed = fmt::format("a delivery: {} was ready throughout that time",
+                                   add_witnesses(history, conflict, stays, empty.interval));
+    return conflict;
+  }
+  return std::nullopt;
+}
+
+std::optional<Conflict> find_overtaking_chain(std::vector<Stay> stays, Number partitions) {
+  std::ranges::sort(stays, {}, [](const Stay& stay) { return stay.arrives.call; });
+  // For each length, the chain of stays that have all arrived whose last is the latest to leave.
+  std::vector<Index> ends;
+  std::vector<Index> previous(stays.size(), no_index);
+  std::multimap<Rank, std::pair<Index, std::size_t>> arriving;
+  for (Index index = 0; index < stays.size(); ++index) {
+    for (; !arriving.empty() && arriving.begin()->first < stays[index].arrives.call;
+         arriving.erase(arriving.begin())) {
+      const auto [arrived, place] = arriving.begin()->second;
+      if (place == ends.size()) ends.push_back(arrived);
+      if (stays[arrived].leaves.call > stays[ends[place]].leaves.call) ends[place] = arrived;
+    }
+    const auto overtaken = static_cast<std::size_t>(
+        std::ranges::partition_point(
+            ends, [&](Index end) { return stays[index].leaves.returned < stays[end].leaves.call; }) -
+        ends.begin());
+    if (overtaken > 0) previous[index] = ends[overtaken - 1];
+    arriving.emplace(stays[index].arrives.returned, std::pair(index, overtaken));
+    if (std::cmp_less(overtaken, partitions)) continue;
+    Conflict conflict{Rule::partition_order,
+                      fmt::format("{} messages each overtook the one before", overtaken + 1),
+                      fmt::format("at most {} such, since each needs a partition of its own", partitions)};
+    for (Index link = index; link != no_index && conflict.entries.size() < 40; link = previous[link])
+      add_entries(conflict, stays[link]);
+    return conflict;
+  }
+  return std::nullopt;
+}
+
+}  // namespace mqspec::oracle

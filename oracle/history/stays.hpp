@@ -1,0 +1,34 @@
+// The interval methods: whether some order explains a set of stays in a queue. O(n log n).
+// The FIFO patterns are those of Henzinger, Sezgin and Vafeiadis, "Aspect-Oriented Linearizability Proofs".
+#pragma once
+
+#include "oracle/history/history.hpp"
+
+namespace mqspec::oracle {
+
+/// One spell of a message in the backlog: from its publish or requeue to its next delivery.
+struct Stay {
+  Number level = 0;  ///< The smaller leaves first. Equal levels leave in order of arrival.
+  Index lane = 0;    ///< No order holds between lanes.
+  Index id = 0;
+  Interval arrives{};
+  Interval leaves{never, never};
+  Index arrival_entry = 0;
+  Index departure_entry = no_index;
+  bool is_return = false;
+};
+
+struct EmptyGet {
+  Interval interval;
+  Index entry;
+};
+
+/// Sorts the stays, and narrows their departures to when they were possible.
+std::optional<Conflict> find_order_conflict(const History& history, std::vector<Stay>& stays);
+/// For stays that `find_order_conflict` has narrowed.
+std::optional<Conflict> find_empty_conflict(const History& history, const std::vector<Stay>& stays,
+                                            const std::vector<EmptyGet>& empties);
+/// Messages of one level that each overtake the last need a partition each.
+std::optional<Conflict> find_overtaking_chain(std::vector<Stay> stays, Number partitions);
+
+}  // namespace mqspec::oracle

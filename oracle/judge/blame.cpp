@@ -1,0 +1,175 @@
+// Why a delivery, or the lack of one, is wrong. Runs once for a violation, so it may scan.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "oracle/judge/mismatch.hpp"
+#include "oracle/text/escape.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+using model::Message;
+using model::Queue;
+
+std::string shown_priority(Priority priority) {
+  return priority ? fmt::format("priority {}", *priority) : "no priority";
+}
+
+std::string describe(const Queue& queue, const Message& message) {
+  std::vector<std::string> notes;
+  if (message.priority) notes.push_back(shown_priority(message.priority));
+  if (message.key)
+    notes.push_back(fmt::format("{} {}", message.in_session ? "session" : "key", quote(*message.key)));
+  if (queue.partitions() > 1 && message.place.home >= 0)
+    notes.push_back(fmt::format("partition {}", message.place.home));
+  if (message.deliveries > 0) notes.emplace_back("returned");
+  if (message.expired) notes.emplace_back("expired");
+  return quote(message.id) + (notes.empty() ? "" : fmt::format(" ({})", fmt::join(notes, ", ")));
+}
+
+bool is_meant(const Queue& queue, const Message& message, const Delivery& seen) {
+  return message.id == seen.id && (!seen.origin || model::comes_from(queue, message, *seen.origin));
+}
+
+Mismatch blame_unready(const Queue& queue, const Delivery& seen) {
+  for (const auto& [copy, held] : queue.held) {
+    if (!is_meant(queue, held.message, seen)) continue;
+    Rule rule = queue.declared.lease_ms ? Rule::lease_expiry : Rule::delivery_once;
+    if (held.via == model::Via::cancelled_subscription) rule = Rule::cancel_keeps;
+    return {.rule = rule,
+            .allowed = fmt::format("no delivery of it while consumer {} holds it", quote(held.consumer)),
+            .consumer = held.consumer};
+  }
+  return {.rule = Rule::delivery_known,
+          .allowed = fmt::format("only a message that is ready in {}", quote(queue.name())),
+          .question = Mismatch::Question::why_absent};
+}
+
+Mismatch blame_ready(const model::Turn& turn, const Queue& queue, const Message& message,
+                     const Name& consumer, const Delivery& seen) {
+  if (model::has_expired(turn.state, message))
+    return {.rule = Rule::ttl_expiry, .allowed = "no delivery of it: it has expired"};
+  if (model::is_locked_against(queue, message, consumer)) {
+    const Name& holder = queue.sessions.at(message.key.value()).consumer;
+    return {.rule = Rule::session_exclusive,
+            .allowed = fmt::format("no delivery of it while consumer {} holds its session", quote(holder)),
+            .consumer = holder};
+  }
+  const std::vector<const Message*> next = model::next_in(turn, queue, message.place.home, &consumer);
+  const bool is_out = queue.unavailable.contains(message.place.home);
+  if (!is_out && std::ranges::find(next, &message) == next.end())
+    return blame_order(turn, queue, message, consumer);
+  if (auto mismatch = compare_delivery(turn.profile, queue, message, seen); mismatch && !is_out)
+    return *mismatch;
+  return {.rule = Rule::partition_unavailable,
+          .allowed = "no delivery of it while its partition is unavailable"};
+}
+
+/// A message that is missing points at the rule that should have made it ready, if all waiting ones agree.
+Rule rule_for_missing(const Queue& queue, const Message& waiting, bool pushed) {
+  const Rule usual = pushed ? Rule::push_eager : Rule::delivery_available;
+  const Rule cause = waiting.ready_by;
+  const bool unseen_arrival = cause == Rule::lease_expiry || cause == Rule::dead_letter_route;
+  if (cause == Rule::requeue_position || (pushed && !unseen_arrival)) return usual;
+  return std::ranges::all_of(queue.ready, [&](const Message& other) { return other.ready_by == cause; })
+             ? cause
+             : usual;
+}
+
+}  // namespace
+
+Mismatch about(const Queue& queue, Mismatch mismatch, std::optional<model::Home> home) {
+  constexpr std::size_t most_listed = 6;
+  mismatch.queue = queue.name();
+  mismatch.waiting.clear();
+  const auto end = home ? model::start_of(queue, *home + 1) : queue.ready.end();
+  auto message = home ? model::start_of(queue, *home) : queue.ready.begin();
+  for (; message != end && mismatch.waiting.size() < most_listed; ++message)
+    mismatch.waiting.push_back(describe(queue, *message));
+  if (message != end) mismatch.waiting.push_back(fmt::format("and {} more", std::distance(message, end)));
+  return mismatch;
+}
+
+std::optional<Mismatch> compare_delivery(const Profile& profile, const Queue& queue, const Message& message,
+                                         const Delivery& seen) {
+  const auto differs = [&](Rule rule, const std::string& shown, std::string due) {
+    return Mismatch{.rule = rule, .observed = " with " + shown, .allowed = std::move(due)};
+  };
+  const bool shows_default = !message.priority && (!profile.default_priority ||
+                                                   seen.priority == std::optional(profile.default_priority));
+  if (seen.priority && *seen.priority != message.priority && !shows_default) {
+    return differs(message.deaths.empty() ? Rule::priority_preserved : Rule::dead_letter_route,
+                   shown_priority(*seen.priority), shown_priority(message.priority) + ", as published");
+  }
+  const bool again = message.deliveries > 0;
+  if (!message.past_in_doubt && seen.redelivered && *seen.redelivered != again) {
+    return differs(
+        message.ready_by == Rule::restart_durable ? Rule::restart_flags : Rule::delivery_redelivered,
+        fmt::format("redelivered {}", !again),
+        fmt::format("redelivered {}: this queue has {}delivered it before", again, again ? "" : "not "));
+  }
+  if (!message.past_in_doubt && seen.delivery_count && *seen.delivery_count != message.deliveries + 1) {
+    return differs(Rule::dead_letter_count, fmt::format("delivery_count {}", *seen.delivery_count),
+                   fmt::format("delivery_count {}", message.deliveries + 1));
+  }
+  if (seen.partition && message.place.home >= 0 && *seen.partition != message.place.home) {
+    const bool by_key = message.key && queue.partitions() > 1;
+    const Rule key_rule = message.in_session ? Rule::session_key : Rule::partition_key;
+    Mismatch mismatch =
+        differs(by_key ? key_rule : Rule::partition_order, fmt::format("partition {}", *seen.partition),
+                fmt::format("partition {}", message.place.home));
+    if (!by_key && queue.partitions() > 1) mismatch.question = Mismatch::Question::where_placed;
+    return mismatch;
+  }
+  return std::nullopt;
+}
+
+Mismatch blame_delivery(const model::Turn& turn, const Queue& queue, const Name& consumer,
+                        const Delivery& seen, bool pushed) {
+  const auto message =
+      std::ranges::find_if(queue.ready, [&](const Message& ready) { return is_meant(queue, ready, seen); });
+  const bool is_ready = message != queue.ready.end();
+  Mismatch mismatch =
+      is_ready ? blame_ready(turn, queue, *message, consumer, seen) : blame_unready(queue, seen);
+  if (is_ready && pushed) {
+    const model::Subscription& subscription = turn.state.consumers.at(consumer).subscription.value();
+    if (model::credit_of(turn.profile, subscription) == model::Credit::none) {
+      mismatch = {.rule = Rule::prefetch_limit,
+                  .allowed = fmt::format("no push: the subscription already holds {}, its limit",
+                                         subscription.holding)};
+    }
+  }
+  mismatch.observed = (pushed ? fmt::format("{} was pushed to {}", quote(seen.id), quote(consumer))
+                              : fmt::format("get delivered {}", quote(seen.id))) +
+                      mismatch.observed;
+  mismatch.ids.insert(mismatch.ids.begin(), seen.id);
+  if (pushed && !mismatch.consumer) mismatch.consumer = consumer;
+  return about(queue, std::move(mismatch), is_ready ? std::optional(message->place.home) : std::nullopt);
+}
+
+Mismatch blame_push(const model::Turn& turn, const Push& seen) {
+  Mismatch mismatch{
+      .rule = Rule::push_subscribed,
+      .observed = fmt::format("{} was pushed to {}", quote(seen.delivery.id), quote(seen.consumer)),
+      .allowed = "no push: that consumer has no subscription",
+      .ids = {seen.delivery.id},
+      .consumer = seen.consumer};
+  const auto consumer = turn.state.consumers.find(seen.consumer);
+  if (consumer == turn.state.consumers.end() || !consumer->second.subscription) return mismatch;
+  return blame_delivery(turn, turn.state.queues.at(consumer->second.subscription->queue), seen.consumer,
+                        seen.delivery, true);
+}
+
+Mismatch blame_silence(const Queue& queue, const Message& waiting, const Name& consumer, bool pushed) {
+  return about(
+      queue,
+      {.rule = rule_for_missing(queue, waiting, pushed),
+       .observed = pushed ? fmt::format("subscriber {} has credit and was left waiting", quote(consumer))
+                          : "get was empty",
+       .allowed = fmt::format("a {} of {}, which is ready", pushed ? "push" : "delivery", quote(waiting.id)),
+       .ids = {waiting.id},
+       .consumer = pushed ? std::optional(consumer) : std::nullopt});
+}
+
+}  // namespace mqspec::oracle

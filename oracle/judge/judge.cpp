@@ -1,0 +1,136 @@
+#include "oracle/judge/judge.hpp"
+
+#include <algorithm>
+
+namespace mqspec::oracle {
+namespace {
+
+constexpr std::size_t most_worlds = 4096;
+constexpr std::size_t base_work = 4'000'000;
+constexpr std::size_t work_per_step = 40;
+
+}  // namespace
+
+std::size_t size_of(const World& world) {
+  std::size_t size = 1;
+  for (const auto& [name, queue] : world.state.queues)
+    size += 2 + queue.ready.size() + queue.held.size() + queue.lately_removed.size();
+  return size;
+}
+
+Judge::Judge(const Profile& profile, Number slack_ms, Search search)
+    : profile_(&profile), search_(search), branches_(1) {
+  branches_.front().now.state.slack_ms = slack_ms;
+}
+
+std::vector<const World*> Judge::worlds() const {
+  std::vector<const World*> all;
+  all.reserve(branches_.size());
+  for (const Branch& branch : branches_) all.push_back(&branch.now);
+  return all;
+}
+
+bool Judge::attempt(World& world, const Step& step, Picks& picks) {
+  work_ += 1 + step.observation.pushed.size();
+  Follower follower(*profile_, world, notebook_, step, picks);
+  try {
+    const model::RuleSet cited = follower.run();
+    if (cited_.none()) cited_ = cited;
+    excused_ = excused_ || follower.excused_a_subscriber();
+    return true;
+  } catch (Mismatch& mismatch) {
+    // Of several worlds that fail, the one that got furthest is the fairest to report.
+    work_ += 20;
+    const bool push_is_due = mismatch.push_is_due || (mismatch_progress_ && mismatch_.push_is_due);
+    if (!mismatch_progress_ || follower.pushes_matched() > *mismatch_progress_) {
+      mismatch_ = std::move(mismatch);
+      mismatch_progress_ = follower.pushes_matched();
+    }
+    mismatch_.push_is_due = push_is_due;
+    return false;
+  }
+}
+
+bool Judge::has_budget(std::size_t worlds) const {
+  return worlds < most_worlds && work_ < base_work + (work_per_step * steps_);
+}
+
+void Judge::extend(Branch branch, const Step& step, std::vector<Branch>& survivors) {
+  if (!branch.before) {
+    work_ += size_of(branch.now);
+    branch.before = branch.now;
+  }
+  Picks picks;
+  const bool fits = attempt(branch.now, step, picks);
+  if (!picks.branched()) {
+    if (!fits) return;
+    const DepartureListener listener = std::exchange(notebook_.on_departure, {});
+    attempt(*branch.before, step, picks);
+    notebook_.on_departure = listener;
+    survivors.push_back(std::move(branch));
+    return;
+  }
+  if (fits) survivors.push_back({std::move(branch.now)});
+  while (picks.advance()) {
+    if (!has_budget(survivors.size())) {
+      skipped_options_ = true;
+      return;
+    }
+    World world = *branch.before;
+    work_ += size_of(world);
+    if (attempt(world, step, picks)) survivors.push_back({std::move(world)});
+  }
+}
+
+void Judge::accept_widely(const Step& step) {
+  std::vector<Branch> survivors;
+  for (Branch& branch : std::exchange(branches_, {})) {
+    if (!survivors.empty() && !has_budget(survivors.size())) {
+      skipped_options_ = true;
+      break;
+    }
+    extend(std::move(branch), step, survivors);
+  }
+  const auto by_world = [&](std::size_t left, std::size_t right) {
+    return branches_[left].now < branches_[right].now;
+  };
+  std::set<std::size_t, decltype(by_world)> distinct(by_world);
+  for (Branch& survivor : survivors) {
+    if (survivors.size() > 1) work_ += size_of(survivor.now) / 8;
+    branches_.push_back(std::move(survivor));
+    if (!distinct.insert(branches_.size() - 1).second) branches_.pop_back();
+  }
+}
+
+Ruling Judge::accept(const Step& step) {
+  const std::optional<Error> error = step.observation.error;
+  if (error == Error::timeout || error == Error::adapter) {
+    why_undecided_ = error == Error::adapter
+                         ? "the adapter failed, so what the target did is unknown"
+                         : "a step timed out; give the steps 'call' and 'return' times to have it judged";
+    return Ruling::undecided;
+  }
+  ++steps_;
+  excused_ = false;
+  cited_.reset();
+  mismatch_progress_.reset();
+  bool fits = false;
+  if (search_ == Search::narrow) {
+    Picks picks;
+    fits = attempt(branches_.front().now, step, picks);
+    skipped_options_ = skipped_options_ || picks.branched();
+  } else {
+    accept_widely(step);
+    fits = !branches_.empty();
+  }
+  if (fits) {
+    for (std::size_t rule = 0; notebook_.counts_rules && rule < cited_.size(); ++rule)
+      exercised_[rule] += cited_[rule] ? 1U : 0U;
+    return Ruling::fine;
+  }
+  if (!skipped_options_) return Ruling::violates;
+  why_undecided_ = "the trace hides more choices than the search budget covers";
+  return search_ == Search::narrow ? Ruling::needs_wide_search : Ruling::undecided;
+}
+
+}  // namespace mqspec::oracle

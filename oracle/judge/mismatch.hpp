@@ -1,0 +1,50 @@
+// The point at which an observation parts from the model.
+#pragma once
+
+#include "model/rules.hpp"
+
+namespace mqspec::oracle {
+
+/// Thrown to abandon a step of the model. It knows the state of that moment, but nothing of the past.
+struct Mismatch {
+  /// What the case's past could say better than the state can.
+  enum class Question : std::uint8_t { none, why_absent, why_fewer, where_placed };
+
+  Rule rule{};
+  std::string observed{};
+  std::string allowed{};
+  Name queue{};
+  std::vector<Name> ids{};  ///< The message concerned, then those it was weighed against.
+  std::optional<Name> consumer{};
+  std::vector<std::string> waiting{};
+  Question question = Question::none;
+  Number excess = 0;         ///< Of a count.
+  bool push_is_due = false;  ///< A push that is still on its way could put things right.
+};
+
+// blame.cpp: names the rule that best tells a maintainer what to fix.
+Mismatch blame_delivery(const model::Turn& turn, const model::Queue& queue, const Name& consumer,
+                        const Delivery& seen, bool pushed);
+Mismatch blame_push(const model::Turn& turn, const Push& seen);
+/// `waiting` should have been delivered to `consumer`.
+Mismatch blame_silence(const model::Queue& queue, const model::Message& waiting, const Name& consumer,
+                       bool pushed);
+/// Empty if all that `seen` shows is true of `message`.
+std::optional<Mismatch> compare_delivery(const Profile& profile, const model::Queue& queue,
+                                         const model::Message& message, const Delivery& seen);
+/// Fills in the queue and its first waiting messages.
+Mismatch about(const model::Queue& queue, Mismatch mismatch, std::optional<model::Home> home = {});
+
+// blame_order.cpp
+Mismatch blame_order(const model::Turn& turn, const model::Queue& queue, const model::Message& message,
+                     const Name& consumer);
+
+// blame_answer.cpp: for what a command itself answered.
+Mismatch blame_refusal(const model::Turn& turn, const Command& command, Error seen);
+Mismatch blame_error(const model::Turn& turn, const Command& command, std::optional<Error> seen,
+                     const model::Refusals& due);
+Mismatch blame_count(const model::Turn& turn, const Command& command, Number seen);
+Mismatch blame_placement(const model::Queue& queue, const Publish& command, Number seen,
+                         std::optional<model::Home> due, bool skipped);
+
+}  // namespace mqspec::oracle

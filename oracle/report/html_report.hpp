@@ -1,0 +1,18 @@
+// One self-contained page that draws the neighbourhood of each violation.
+#pragma once
+
+#include "mqspec/judge.hpp"
+
+namespace mqspec::oracle {
+
+/// It has no scripts and loads nothing. All text from a trace is escaped.
+class HtmlPage {
+ public:
+  void add(const Report& report, const std::string& file);
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::string body_;
+};
+
+}  // namespace mqspec::oracle

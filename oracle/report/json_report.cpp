@@ -1,0 +1,44 @@
+#include "oracle/report/json_report.hpp"
+
+#include "oracle/report/text_report.hpp"
+
+namespace mqspec::oracle {
+
+JsonWriter violation_json(const Violation& violation) {
+  std::vector<std::size_t> lines;
+  for (const Exhibit& exhibit : violation.exhibits) {
+    if (exhibit.guilty || exhibit.call == 0) lines.push_back(exhibit.line);
+  }
+  JsonWriter json;
+  json.add("line", violation.line)
+      .add("rule", text_of(violation.rule).id)
+      .add("message", message_of(violation));
+  json.add("observed", violation.observed).add("allowed", violation.allowed).add("lines", lines);
+  return json.add("waiting", violation.waiting)
+      .add("hints", violation.hints)
+      .add("profile", violation.profile);
+}
+
+JsonWriter report_json(const Report& report, const std::string& file) {
+  std::vector<JsonWriter> violations;
+  violations.reserve(report.violations.size());
+  for (const Violation& violation : report.violations) violations.push_back(violation_json(violation));
+  std::vector<std::string_view> unchecked;
+  for (const Rule rule : report.unchecked) unchecked.push_back(text_of(rule).id);
+
+  JsonWriter json;
+  json.add("file", file)
+      .add("verdict", verdict_name(report.verdict))
+      .add("steps", report.steps)
+      .add("cases", report.cases);
+  json.add("violations", violations).add("unchecked", unchecked);
+  if (report.tally)
+    json.add("lost", report.tally->lost)
+        .add("unexpected", report.tally->unexpected)
+        .add("duplicated", report.tally->duplicated);
+  if (!report.reason.empty()) json.add("message", report.reason);
+  if (report.reason_line > 0) json.add("line", report.reason_line);
+  return json.add("warnings", report.warnings);
+}
+
+}  // namespace mqspec::oracle

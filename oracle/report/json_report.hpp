@@ -1,0 +1,12 @@
+// Reports for programs.
+#pragma once
+
+#include "mqspec/judge.hpp"
+#include "oracle/format/json_writer.hpp"
+
+namespace mqspec::oracle {
+
+JsonWriter violation_json(const Violation& violation);
+JsonWriter report_json(const Report& report, const std::string& file);
+
+}  // namespace mqspec::oracle

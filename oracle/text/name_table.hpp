@@ -1,0 +1,34 @@
+// Numbers the distinct names of a case.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace mqspec::oracle {
+
+/// Every id of a case has to be remembered, so this packs them tighter than a map of strings can:
+/// the text of a name and at most 40 bytes.
+class NameTable {
+ public:
+  /// The name's number, counting from 0, and whether the name is new.
+  std::pair<std::uint32_t, bool> add(std::string_view name);
+
+  [[nodiscard]] std::string_view name(std::uint32_t number) const;
+  [[nodiscard]] std::size_t size() const { return ends_.size(); }
+
+ private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t number_plus_one = 0;
+  };
+  void grow();
+
+  std::vector<Slot> slots_;
+  std::string text_;
+  std::vector<std::size_t> ends_;
+};
+
+}  // namespace mqspec::oracle
