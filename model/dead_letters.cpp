@@ -66,6 +66,22 @@ bool forward_dead_letter(Turn& turn) {
   return true;
 }
 
+/// Each queue takes its copy by itself. So a letter that one copy causes may reach a queue before its own
+/// copy.
+std::set<Name> choose_overtaken_copies(Turn& turn, const std::set<Name>& reached, const Message& message) {
+  std::set<Name> downstream;
+  for (const Name& name : reached) {
+    const Declare* link = &turn.state.queues.at(name).declared;
+    if (!link->max_length && link->ttl_ms != 0 && message.ttl_ms != 0) continue;
+    while (link->dead_letter && link->dead_letter != name && turn.state.queues.contains(*link->dead_letter) &&
+           downstream.insert(*link->dead_letter).second) {
+      link = &turn.state.queues.at(*link->dead_letter).declared;
+    }
+  }
+  std::erase_if(downstream, [&](const Name& name) { return !reached.contains(name) || turn.either(); });
+  return downstream;
+}
+
 // dead-letter.limit
 bool is_exhausted(const Profile& profile, const Queue& queue, const Message& message) {
   const Number limit = queue.declared.delivery_limit.value_or(profile.default_delivery_limit);

@@ -49,11 +49,17 @@ void route(Turn& turn, const Router& router, const Publish& command) {
   const auto bound = router.queues_by_key.find(fanout ? "" : command.routing_key);
   if (bound == router.queues_by_key.end()) return;
   Refusals refusals;
-  for (const Name& name : bound->second) {
+  const auto give_copy = [&](const Name& name) {
     for (const Refusal& refusal : admit(turn, turn.state.queues.at(name), message).refusals) {
       refusals.push_back({refusal.error, bound->second.size() > 1 ? Rule::route_each : refusal.rule});
     }
+  };
+  const std::set<Name> overtaken = choose_overtaken_copies(turn, bound->second, message);
+  for (const Name& name : bound->second) {
+    if (!overtaken.contains(name)) give_copy(name);
   }
+  if (!overtaken.empty()) come_to_rest(turn);
+  for (const Name& name : overtaken) give_copy(name);
   turn.refuses(refusals);
 }
 

@@ -7,6 +7,7 @@ namespace mqspec::model {
 
 // step.cpp: runs one command, and all that follows from it.
 void step(Turn& turn, const Command& command);
+void come_to_rest(Turn& turn);
 Queue* find_queue(Turn& turn, const Name& name, Refusals& refusals);
 
 // declare.cpp
@@ -73,6 +74,7 @@ void kill(Turn& turn, Queue& queue, Message message, Rule rule, Number batch = 0
 bool is_exhausted(const Profile& profile, const Queue& queue, const Message& message);
 bool comes_from(const Queue& queue, const Message& message, const Name& origin);
 bool forward_dead_letter(Turn& turn);
+std::set<Name> choose_overtaken_copies(Turn& turn, const std::set<Name>& reached, const Message& message);
 
 // time.cpp
 void apply(Turn& turn, const Advance& command);

@@ -18,13 +18,13 @@ void serve_stirred_queues(Turn& turn) {
   }
 }
 
+}  // namespace
+
 // Pushes follow each dead letter and each deadline, so that what meets an idle subscriber is not reordered.
 void come_to_rest(Turn& turn) {
   serve_stirred_queues(turn);
   while (forward_dead_letter(turn) || fire_deadline(turn)) serve_stirred_queues(turn);
 }
-
-}  // namespace
 
 void step(Turn& turn, const Command& command) {
   if (turn.state.slack_ms > 0) come_to_rest(turn);  // A real clock also runs between steps.

@@ -34,7 +34,7 @@ Deadline choose_deadline(Turn& turn) {
 }
 
 // ttl.notice
-const Ticket* next_noticed(Turn& turn, const Queue& queue) {
+const Message* next_noticed(Turn& turn, const Queue& queue) {
   if (queue.unnoticed.empty()) return nullptr;
   if (turn.profile.expiry == Expiry::at_head && queue.partitions() == 1) {
     if (!queue.unavailable.empty()) return nullptr;
@@ -44,7 +44,8 @@ const Ticket* next_noticed(Turn& turn, const Queue& queue) {
     return head != nullptr && head->expired ? head : nullptr;
   }
   if (turn.profile.expiry != Expiry::at_once && !turn.either()) return nullptr;
-  return &*std::next(queue.unnoticed.begin(), static_cast<std::ptrdiff_t>(turn.pick(queue.unnoticed.size())));
+  const auto chosen = static_cast<std::ptrdiff_t>(turn.pick(queue.unnoticed.size()));
+  return &*queue.ready.find(*std::next(queue.unnoticed.begin(), chosen));
 }
 
 }  // namespace
@@ -83,9 +84,9 @@ bool expired_while_held(Turn& turn, const Message& message) {
 }
 
 void notice_expiry(Turn& turn, Queue& queue) {
-  while (const Ticket* ticket = next_noticed(turn, queue)) {
+  while (const Message* message = next_noticed(turn, queue)) {
     turn.cite(Rule::ttl_notice);
-    kill(turn, queue, take_ready(turn, queue, Ticket(*ticket)), Rule::ttl_expiry);
+    kill(turn, queue, take_in_order(turn, queue, *message), Rule::ttl_expiry);
   }
 }
 

@@ -46,7 +46,10 @@ class Campaign {
 
  private:
   [[nodiscard]] bool is_mine(std::size_t index) const { return index % options_.shards == options_.shard; }
-  [[nodiscard]] bool gives_up() const { return troubles_in_a_row_ >= most_troubles_in_a_row; }
+  [[nodiscard]] bool gives_up() const {
+    return troubles_in_a_row_ >= most_troubles_in_a_row ||
+           findings_.failures.size() >= options_.most_failures;
+  }
 
   void replay_known(const KnownFailure& known) {
     KnownResult& result = findings_.known.emplace_back(KnownResult{known});

@@ -12,7 +12,8 @@ struct CampaignOptions {
   std::size_t cases = 1000;
   std::optional<Milliseconds> time{};  ///< For the random cases, shrinking included.
   Milliseconds shrink_time{10'000};    ///< For each failure.
-  std::size_t shard = 0;               ///< From 0.
+  std::size_t most_failures = SIZE_MAX;
+  std::size_t shard = 0;  ///< From 0.
   std::size_t shards = 1;
   bool plays_scenarios = true;
   std::optional<Rule> only_scenarios_of{};

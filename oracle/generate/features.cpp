@@ -17,7 +17,12 @@ std::string Feature::name() const {
   return std::string(name_of(op)) + (field == Field::op ? "" : "." + std::string(name_of(field)));
 }
 
-Features Features::everything() {
+const Features& Features::everything() {
+  static const Features all = list_everything();
+  return all;
+}
+
+Features Features::list_everything() {
   Features all;
   for (std::size_t index = 0; index < command_ops; ++index) {
     const auto op = static_cast<Op>(index);
@@ -91,10 +96,13 @@ void Features::add(const Features& others) {
 }
 
 Capabilities full_capabilities(std::string name) {
-  Capabilities all{std::move(name)};
-  for (const Feature feature : Features::everything().list())
-    (feature.field == Field::op ? all.ops : all.fields).push_back(feature.name());
-  return all;
+  static const Capabilities nameless = [] {
+    Capabilities all;
+    for (const Feature feature : Features::everything().list())
+      (feature.field == Field::op ? all.ops : all.fields).push_back(feature.name());
+    return all;
+  }();
+  return {std::move(name), nameless.ops, nameless.fields};
 }
 
 }  // namespace mqspec::oracle

@@ -15,7 +15,7 @@ struct Feature {
 
 class Features {
  public:
-  static Features everything();
+  static const Features& everything();
   static Features of(const Command& command);
   /// Throws BadRecord if the essential ops are missing. Adds a note for each name that it does not know.
   static Features of(const Capabilities& capabilities, std::vector<std::string>& notes);
@@ -34,6 +34,7 @@ class Features {
   bool operator==(const Features&) const = default;
 
  private:
+  static Features list_everything();
   static std::uint64_t bit(Field field) { return std::uint64_t{1} << index_of(field); }
   [[nodiscard]] std::uint64_t mask(Op op) const { return masks_[index_of(op)]; }
 

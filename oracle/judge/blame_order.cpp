@@ -83,6 +83,11 @@ Mismatch blame_order(const model::Turn& turn, const model::Queue& queue, const m
   if (due.deliveries > 0) reason = "was returned and stands before it";
   if (due.deliveries == 0 && message.deliveries > 0 && due.place.rank == message.place.rank)
     reason = "stands before the place to which it returned";
+  const auto origin = [&](const model::Message& copy) {
+    return copy.deaths.empty() ? queue.name() : copy.deaths.front().queue;
+  };
+  if (due.id == message.id)
+    reason += fmt::format(" (its copy from {}, not {})", quote(origin(due)), quote(origin(message)));
   return {.rule = order_rule(turn.profile, queue, message, due, rivals),
           .allowed = fmt::format("{} first, which {}{}", quote(due.id), reason,
                                  queue.partitions() > 1 ? " in the same partition" : ""),

@@ -6,7 +6,6 @@ namespace mqspec::oracle {
 namespace {
 
 constexpr std::size_t most_worlds = 4096;
-constexpr std::size_t base_work = 4'000'000;
 constexpr std::size_t work_per_step = 40;
 
 }  // namespace
@@ -18,8 +17,8 @@ std::size_t size_of(const World& world) {
   return size;
 }
 
-Judge::Judge(const Profile& profile, Number slack_ms, Search search)
-    : profile_(&profile), search_(search), branches_(1) {
+Judge::Judge(const Profile& profile, Number slack_ms, Search search, std::size_t base_work)
+    : profile_(&profile), search_(search), base_work_(base_work), branches_(1) {
   branches_.front().now.state.slack_ms = slack_ms;
 }
 
@@ -52,7 +51,7 @@ bool Judge::attempt(World& world, const Step& step, Picks& picks) {
 }
 
 bool Judge::has_budget(std::size_t worlds) const {
-  return worlds < most_worlds && work_ < base_work + (work_per_step * steps_);
+  return worlds < most_worlds && work_ < base_work_ + (work_per_step * steps_);
 }
 
 void Judge::extend(Branch branch, const Step& step, std::vector<Branch>& survivors) {

@@ -19,7 +19,8 @@ std::size_t size_of(const World& world);
 
 class Judge {
  public:
-  Judge(const Profile& profile, Number slack_ms, Search search);
+  /// A wide search may do `base_work`, and a little more for each step.
+  Judge(const Profile& profile, Number slack_ms, Search search, std::size_t base_work = 4'000'000);
 
   /// After any ruling but `fine`, the judge takes no more steps.
   Ruling accept(const Step& step);
@@ -57,6 +58,7 @@ class Judge {
 
   const Profile* profile_;
   Search search_;
+  std::size_t base_work_;
   std::vector<Branch> branches_;
   Notebook notebook_;
   bool skipped_options_ = false;

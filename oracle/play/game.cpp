@@ -27,8 +27,13 @@ Player::Player(Target& target, Deadlines deadlines)
     : target_(target), remote_(dynamic_cast<RemoteTarget*>(&target)), deadlines_(deadlines) {
   if (remote_ != nullptr) remote_->set_reply_timeout(deadlines_.reply);
   capabilities_ = target.capabilities();
+  // A fuzzer makes a player for every input, and matching names costs more than a case does.
+  thread_local std::optional<std::pair<Capabilities, Features>> last;
   try {
-    features_ = Features::of(capabilities_, notes_);
+    const bool is_the_same =
+        last && last->first.ops == capabilities_.ops && last->first.fields == capabilities_.fields;
+    features_ = is_the_same ? last->second : Features::of(capabilities_, notes_);
+    if (!is_the_same && notes_.empty()) last.emplace(capabilities_, features_);
   } catch (const BadRecord& error) {
     throw TargetTrouble(TargetTrouble::Kind::undriveable, error.what());
   }
@@ -150,7 +155,9 @@ Ruling Game::judge_last_step(Judge& judge) const {
   const std::vector<Step>& steps = played_.trace.steps;
   Ruling ruling = judge.accept(steps.back());
   if (ruling != Ruling::needs_wide_search) return ruling;
-  judge = Judge(profile_, played_.trace.header.slack_ms, Search::wide);
+  // Another random case is cheaper than a long search on this one.
+  const std::size_t base_work = patience_ == Patience::thorough ? 1'000'000 : 60'000;
+  judge = Judge(profile_, played_.trace.header.slack_ms, Search::wide, base_work);
   judge.notebook().counts_rules = player_.counts_rules_;
   for (const Step& step : steps) {
     ruling = judge.accept(step);

@@ -1,0 +1,33 @@
+# model and impl need nothing. oracle, props and fuzz are defined if they were installed and their own
+# dependencies are found; name them as COMPONENTS to make that a requirement.
+include(${CMAKE_CURRENT_LIST_DIR}/mqspec-model.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/mqspec-impl.cmake)
+
+set(mqspec_missing "")
+foreach(mqspec_dependency fmt simdjson tomlplusplus Threads ZLIB GTest)
+  find_package(${mqspec_dependency} QUIET)
+  if(NOT ${mqspec_dependency}_FOUND)
+    list(APPEND mqspec_missing ${mqspec_dependency})
+  endif()
+endforeach()
+
+if(mqspec_missing MATCHES "^(GTest)?$")
+  include(${CMAKE_CURRENT_LIST_DIR}/mqspec-oracle.cmake OPTIONAL)
+  if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/mqspec-fuzz_core.cmake)
+    include(${CMAKE_CURRENT_LIST_DIR}/mqspec-fuzz_core.cmake)
+    include(${CMAKE_CURRENT_LIST_DIR}/mqspec-fuzz_replay.cmake)
+    include(${CMAKE_CURRENT_LIST_DIR}/mqspec-fuzz-engine.cmake)
+  endif()
+endif()
+if(NOT mqspec_missing)
+  include(${CMAKE_CURRENT_LIST_DIR}/mqspec-props.cmake OPTIONAL)
+endif()
+
+foreach(mqspec_component IN LISTS mqspec_FIND_COMPONENTS)
+  if(TARGET mqspec::${mqspec_component})
+    set(mqspec_${mqspec_component}_FOUND TRUE)
+  elseif(mqspec_FIND_REQUIRED_${mqspec_component})
+    set(mqspec_FOUND FALSE)
+    set(mqspec_NOT_FOUND_MESSAGE "mqspec::${mqspec_component} is not available. Missing dependencies: ${mqspec_missing}")
+  endif()
+endforeach()

@@ -1,0 +1,61 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(fmt REQUIRED)
+
+function(mqspec_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 program "" "" "SOURCES;LINKS")
+  add_executable(${name} ${program_SOURCES})
+  mqspec_configure(${name})
+  target_link_libraries(${name} PRIVATE ${program_LINKS})
+  target_compile_definitions(${name} PRIVATE MQSPEC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endfunction()
+
+mqspec_sources(sources faults)
+add_library(mqspec_faults STATIC ${sources})
+mqspec_configure(mqspec_faults)
+target_link_libraries(mqspec_faults PUBLIC mqspec::oracle)
+mqspec_test_program(faulty_adapter SOURCES faulty_adapter.cpp LINKS mqspec_faults)
+
+mqspec_sources(sources unit laws)
+mqspec_test_program(mqspec_tests SOURCES ${sources} LINKS mqspec_faults mqspec_fuzz_targets rapidcheck GTest::gtest_main)
+add_test(NAME scenarios COMMAND mqspec_tests --gtest_filter=Rules*:Profiles*)
+add_test(NAME laws COMMAND mqspec_tests --gtest_filter=Both*:Corruption*)
+add_test(NAME differential COMMAND mqspec_tests --gtest_filter=Differential*)
+add_test(NAME faults COMMAND mqspec_tests --gtest_filter=Faults*)
+add_test(NAME units COMMAND mqspec_tests --gtest_filter=-Rules*:Profiles*:Both*:Corruption*:Differential*:Faults*)
+
+mqspec_test_program(mqspec_exhaustive SOURCES exhaustive/exhaustive.cpp LINKS mqspec::oracle)
+add_test(NAME exhaustive_unkeyed COMMAND mqspec_exhaustive 2 2 2 2)
+add_test(NAME exhaustive_keyed COMMAND mqspec_exhaustive 2 2 2 1 keys)
+
+mqspec_test_program(heap_test SOURCES kit/example/heap_test.cpp LINKS mqspec::props)
+mqspec_test_program(heap_fuzz SOURCES kit/example/heap_fuzz.cpp LINKS mqspec::fuzz)
+add_test(NAME kit_passes_the_stable_heap COMMAND heap_test --gtest_filter=StableHeap.*)
+add_test(NAME kit_catches_the_bare_heap COMMAND heap_test --gtest_filter=BareHeap.random_cases)
+set_tests_properties(kit_catches_the_bare_heap PROPERTIES PASS_REGULAR_EXPRESSION "violates order.fifo.*FAILED")
+
+# These two bring their own allocator and their own sanitizer.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  mqspec_test_program(allocation_test SOURCES allocation_test.cpp LINKS mqspec::impl GTest::gtest_main)
+  add_test(NAME allocation COMMAND allocation_test)
+
+  mqspec_sources(sources race ../oracle/stress)
+  mqspec_test_program(race_test SOURCES ${sources} LINKS mqspec::oracle fmt::fmt GTest::gtest_main -fsanitize=thread)
+  target_compile_options(race_test PRIVATE -fsanitize=thread -O1 -g1)
+  add_test(NAME races COMMAND race_test)
+endif()
+
+# Debian's Python has the jsonschema module, which another on the path may lack.
+find_program(MQSPEC_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/test_*.py)
+foreach(file IN LISTS end_to_end_tests)
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME ${name} COMMAND ${MQSPEC_PYTHON} -B -m unittest ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT MQSPEC_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+
+set_tests_properties(test_live test_live_adapters PROPERTIES LABELS live COST 100)
+set_tests_properties(test_outside PROPERTIES LABELS outside)
+# Too slow under sanitizers, or not possible there.
+set_tests_properties(faults laws exhaustive_unkeyed test_faults test_limits test_manual PROPERTIES LABELS slow)
+add_custom_target(tests DEPENDS mqspec faulty_adapter mqspec_tests mqspec_exhaustive heap_test heap_fuzz)

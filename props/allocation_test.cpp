@@ -1,0 +1,76 @@
+// Counts the heap. It replaces operator new, so it is a program of its own.
+#include <gtest/gtest.h>
+#include <malloc.h>
+
+#include "mqspec/engine.hpp"
+#include "mqspec/partitioned_queue.hpp"
+
+namespace {
+
+std::size_t allocations = 0;
+std::size_t bytes_in_use = 0;
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  void* memory = std::malloc(size);
+  if (memory == nullptr) throw std::bad_alloc();
+  ++allocations;
+  bytes_in_use += malloc_usable_size(memory);
+  return memory;
+}
+
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+  bytes_in_use -= malloc_usable_size(memory);
+  std::free(memory);
+}
+
+void operator delete(void* memory, std::size_t /*size*/) noexcept { operator delete(memory); }
+
+namespace mqspec {
+namespace {
+
+template <class Work>
+std::size_t allocations_once_warm(const Work& work) {
+  for (std::size_t round = 0; round < 100'000; ++round) work(round);
+  const std::size_t before = allocations;
+  for (std::size_t round = 100'000; round < 200'000; ++round) work(round);
+  return allocations - before;
+}
+
+TEST(Allocation, NoneInAContainerAtSteadyDepth) {
+  PartitionedQueue<std::size_t> queue(4, 10);
+  for (std::size_t item = 0; item < 5000; ++item) queue.push(item % 10, std::size_t{item});
+  EXPECT_EQ(allocations_once_warm([&](std::size_t round) {
+              queue.push(round * 7 % 10, std::size_t{round});
+              queue.requeue(queue.take());
+              queue.settle(queue.take());
+            }),
+            0U);
+}
+
+TEST(Allocation, NoneInTheEngineAtSteadyDepth) {
+  Engine engine;
+  engine.apply(Declare{"q", 5, 4});
+  for (int item = 0; item < 1000; ++item) engine.apply(Publish{"q", "old" + std::to_string(item)});
+  EXPECT_EQ(allocations_once_warm([&](std::size_t round) {
+              engine.apply(Publish{"q", std::to_string(round), round % 3});
+              engine.apply(Settle{Settlement::requeue, "q", engine.apply(Get{"q", "c"}).got->id});
+              engine.apply(Settle{Settlement::ack, "q", engine.apply(Get{"q", "c"}).got->id});
+            }),
+            0U);
+}
+
+TEST(Allocation, FollowsTheBacklogAndIsGivenBack) {
+  constexpr std::size_t depth = 1'000'000;
+  const std::size_t before = bytes_in_use;
+  BucketQueue<std::uint64_t> queue(256);
+  EXPECT_LT(sizeof(queue) + bytes_in_use - before, 4096U);
+  for (std::size_t item = 0; item < depth; ++item) queue.push(item % 256, item);
+  EXPECT_LT(bytes_in_use - before, depth * sizeof(std::uint64_t) * 5 / 4);
+  while (!queue.empty()) queue.pop();
+  EXPECT_LT(sizeof(queue) + bytes_in_use - before, 4096U);
+}
+
+}  // namespace
+}  // namespace mqspec

@@ -1,0 +1,62 @@
+"""Against Debian's RabbitMQ 3.10, started here on loopback."""
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from support import MQSPEC, ROOT, ProgramTest
+
+BROKER = ROOT / "props/live/rabbitmq"
+KNOWN = ROOT / "props/live/known"
+PLAIN = ["--amqp", "amqp://guest:guest@127.0.0.1:5701/%2f"]
+
+
+class RabbitMQ(ProgramTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.home = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.certificate, key = cls.home / "cert.pem", cls.home / "key.pem"
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost", "-addext",
+                        "subjectAltName=DNS:localhost", "-keyout", key, "-out", cls.certificate], check=True,
+                       capture_output=True)
+        cls.environment = {**os.environ, "TMPDIR": str(cls.home), "MQSPEC_RABBITMQ_CONF": (
+            f"listeners.ssl.1 = 127.0.0.1:5711\nssl_options.certfile = {cls.certificate}\nssl_options.keyfile = {key}")}
+        cls.addClassCleanup(subprocess.run, [BROKER, "stop", "3.10"], env=cls.environment)
+        subprocess.run([BROKER, "start", "3.10"], env=cls.environment, check=True)
+
+    def test_classic_queues_conform(self):
+        report = self.report(0, "test", "--cases", "60", "--known", KNOWN / "rabbitmq-3.10.toml", *PLAIN)
+        self.assertEqual(report["profile"], "rabbitmq-3.10")
+        self.assertGreater(report["steps"], 3000)
+
+    def test_quorum_queues_conform(self):
+        self.mqspec(0, "test", "--cases", "30", "--known", KNOWN / "rabbitmq-quorum-3.10.toml", "--queue-type", "quorum", *PLAIN)
+
+    def test_a_wrong_profile_fails(self):
+        done = self.mqspec(1, "replay", "--profile", "rabbitmq", ROOT / "oracle/scenarios/priority.clamp.jsonl", *PLAIN)
+        self.assertIn("zero_max_priority_is_one = false", done.stdout)
+
+    def test_order_survives_a_restart(self):
+        self.mqspec(0, "replay", "--profile", "rabbitmq-3.10", ROOT / "oracle/scenarios/restart.order.jsonl",
+                    "--restart-command", f"'{BROKER}' restart 3.10", *PLAIN, env=self.environment)
+
+    def test_stress_over_tls(self):
+        self.mqspec(0, "stress", "--steps", "4000", "--amqp", f"amqps://localhost:5711?cacertfile={self.certificate}")
+        self.assertIn("cannot connect", self.report(3, "stress", "--amqp", "amqps://localhost:5711")["message"])
+
+    def test_a_refused_login_is_no_verdict_and_keeps_the_password(self):
+        done = self.mqspec(3, "test", "--amqp", "amqp://guest@127.0.0.1:5701", env={"MQSPEC_AMQP_PASSWORD": "secret"})
+        self.assertIn("cannot log in", done.stderr)
+        self.assertNotIn("secret", done.stdout + done.stderr)
+
+    def test_ctrl_c_leaves_nothing_behind(self):
+        def queues():
+            return list(self.home.glob("mqspec-rabbitmq/5701/data/*/msg_stores/vhosts/*/queues/*"))
+        with subprocess.Popen([MQSPEC, "test", "--time", "5m", *PLAIN], cwd=self.folder, stdout=subprocess.DEVNULL) as run:
+            while not queues() and run.poll() is None:
+                time.sleep(0.01)
+            time.sleep(0.5)
+            run.send_signal(signal.SIGINT)
+        self.assertEqual((run.returncode, queues()), (3, []))

@@ -1,0 +1,49 @@
+"""The two template adapters on real systems, and the HTML page in a real browser."""
+import json
+import re
+import socket
+import subprocess
+import sys
+import time
+
+from support import ROOT, ProgramTest, lines
+
+ADAPTERS = ROOT / "oracle/adapters"
+
+
+class Templates(ProgramTest):
+    def test_beanstalkd_conforms_to_its_profile_only(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        server = self.enterContext(subprocess.Popen(["beanstalkd", "-l", "127.0.0.1", "-p", str(port)]))
+        self.addCleanup(server.terminate)
+        while server.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        target = ["--cases", "100", "--", sys.executable, ADAPTERS / "beanstalkd.py", "127.0.0.1", port]
+        self.mqspec(0, "test", "--profile", "beanstalkd", *target)
+        self.assertIn("Closest built-in profile: beanstalkd", self.mqspec(0, "identify", *target).stdout)
+        self.mqspec(1, "test", *target)
+
+    def test_the_faults_of_two_mocks_are_found(self):
+        for module, rules in [("@onify/fake-amqplib", {"push.eager", "count.ready"}),
+                              ("mock-amqplib", {"requeue.position", "prefetch.limit", "push.subscribed"})]:
+            report = self.report(1, "test", "--profile", "rabbitmq", "--cases", "20", "--push-deadline", "200ms",
+                                 "--", "node", ADAPTERS / "amqplib.js", module)
+            self.assertLessEqual(rules, self.rules(report))
+
+
+class Page(ProgramTest):
+    def test_chromium_draws_lanes_and_runs_nothing(self):
+        attack = '"><img src=x onerror="document.title=1"><script>document.title=1</script>'
+        text = (ROOT / "oracle/examples/concurrent.jsonl").read_text()
+        steps = [{**step, "client": attack} if step.get("client") == "1" else step for step in map(json.loads, text.splitlines())]
+        self.mqspec(1, "check", "--html", "page.html", self.write("t", lines(*steps)))
+        page = subprocess.run(["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+                               f"--user-data-dir={self.folder}/browser", "--dump-dom", (self.folder / "page.html").as_uri()],
+                              capture_output=True, text=True, check=True, timeout=120).stdout
+        self.assertIn("<title>mqspec report</title>", page)
+        self.assertEqual((page.count('class="client"'), page.count('class="step guilty"')), (4, 6))
+        self.assertNotRegex(re.sub(r'title="[^"]*"', "", page), "<img|<script")

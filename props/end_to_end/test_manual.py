@@ -1,0 +1,50 @@
+"""The manual's commands run, its examples are real, and its generated tables are current."""
+import os
+import re
+import subprocess
+
+from support import BUILD, ROOT, ProgramTest
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
+
+
+class Manual(ProgramTest):
+    def test_console_examples_print_what_they_show(self):
+        """A line of dots stands for any text."""
+        (self.folder / "oracle").symlink_to(ROOT / "oracle")
+        examples = [example for page in PAGES for block in blocks(page, "console") for example in block.split("$ ")[1:]]
+        self.assertGreater(len(examples), 8)
+        for example in examples:
+            command, _, shown = example.partition("\n")
+            done = subprocess.run(command, shell=True, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                                  text=True, env={"PATH": f"{BUILD}:{os.environ['PATH']}"})
+            with self.subTest(command):
+                self.assertRegex(done.stdout, "(?s)^" + ".*".join(map(re.escape, shown.split("...\n"))) + "$")
+
+    def test_other_commands_use_real_options(self):
+        commands = [line.split() for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
+        for words in (words for words in commands if words[:1] == ["mqspec"]):
+            options = self.mqspec(0, words[1], "--help").stdout.split()
+            for word in words[:words.index("--")] if "--" in words else words:
+                self.assertTrue(not word.startswith("--") or word in options, word)
+
+    def test_file_examples_can_be_read(self):
+        for page in PAGES:
+            for trace in blocks(page, "jsonl"):
+                self.mqspec(0, "check", self.write("t", trace))
+            for code in blocks(page, "cpp"):
+                self.assertTrue(any(code in file.read_text() for file in ROOT.glob("props/**/*.cpp")), code)
+        self.mqspec(0, "profiles", self.write("p.toml", blocks(ROOT / "docs/profiles.md", "toml")[0]))
+
+    def test_generated_tables_are_current(self):
+        for name in ("rules", "profiles"):
+            self.assertIn(self.mqspec(0, name, "--markdown").stdout, (ROOT / f"docs/{name}.md").read_text())
+
+    def test_links_lead_somewhere(self):
+        for page in PAGES:
+            for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")

@@ -1,0 +1,50 @@
+// Targets that are wrong on purpose: the simulator, with its profile, its commands, its state or its answers
+// tampered with.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "model/rules.hpp"
+#include "mqspec/target.hpp"
+
+namespace mqspec::props {
+
+/// What a fault may touch, just before and just after the model takes a step.
+struct Scene {
+  Command command;
+  model::State& state;
+  Observation& shown;
+  bool is_swallowed = false;  ///< The model never sees the command.
+
+  template <class Kind>
+  Kind* as() {
+    return std::get_if<Kind>(&command);
+  }
+  [[nodiscard]] bool is_requeue() const;
+  /// The queue that the command names, if it exists.
+  [[nodiscard]] model::Queue* queue() const;
+  /// Rewrites each ready message of each queue.
+  void edit_ready(const std::function<void(const model::Queue&, model::Message&)>& edit) const;
+  void edit_deliveries(const std::function<void(Delivery&)>& edit) const;
+};
+
+struct Fault {
+  std::string_view name;
+  std::function<void(Profile&)> profile{};
+  std::function<void(Scene&)> before{};
+  std::function<void(Scene&)> after{};
+  bool is_deep = false;  ///< It cannot be shown in ten steps.
+};
+
+const std::vector<Fault>& all_faults();
+
+struct Disguise {
+  bool hides_partitions = false;
+  int push_delay_ms = -1;  ///< From 0: pushes come through `poll`, this much later.
+};
+
+/// With an empty Fault, a correct target.
+std::unique_ptr<Target> make_faulty_target(const Fault& fault, Disguise disguise = {});
+
+}  // namespace mqspec::props

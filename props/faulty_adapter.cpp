@@ -1,0 +1,23 @@
+// A faulty target as an adapter: faulty_adapter NAME [hidden] [late]. "none" is a correct one. Alone, it
+// lists the names.
+#include <algorithm>
+#include <iostream>
+
+#include "oracle/adapter/serve.hpp"
+#include "props/faults/faults.hpp"
+
+int main(int count, char** arguments) {
+  using namespace mqspec::props;
+  const std::vector<std::string_view> words(arguments + 1, arguments + count);
+  if (words.empty()) {
+    for (const Fault& fault : all_faults()) std::cout << fault.name << '\n';
+    return 0;
+  }
+  const auto fault = std::ranges::find(all_faults(), words.front(), &Fault::name);
+  if (fault == all_faults().end() && words.front() != "none") return 2;
+  const Disguise disguise{std::ranges::count(words, "hidden") > 0,
+                          std::ranges::count(words, "late") > 0 ? 3 : -1};
+  std::ios::sync_with_stdio(false);
+  mqspec::oracle::serve(*make_faulty_target(fault == all_faults().end() ? Fault{"none"} : *fault, disguise),
+                        std::cin);
+}

@@ -1,0 +1,6 @@
+#include <mqspec/props.hpp>
+
+#include "heap_queue.hpp"
+
+MQSPEC_TESTS(BareHeap, .profile = heap_profile);  // Fails, with a case of a few steps.
+MQSPEC_TESTS(StableHeap, .profile = heap_profile);

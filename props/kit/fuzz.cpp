@@ -1,0 +1,57 @@
+#include "mqspec/fuzz.hpp"
+
+#include <cstdlib>
+
+#include "oracle/campaign/summary.hpp"
+#include "oracle/format/trace_writer.hpp"
+#include "oracle/generate/generator.hpp"
+#include "oracle/text/output.hpp"
+
+namespace mqspec {
+namespace {
+
+/// Prints a command before the target has it, so that a crash leaves it behind.
+class EchoingTarget final : public Target {
+ public:
+  explicit EchoingTarget(Target& inner) : inner_(inner) {}
+  Capabilities capabilities() override { return inner_.capabilities(); }
+  void reset() override { inner_.reset(); }
+  std::vector<Push> poll() override { return inner_.poll(); }
+  Observation apply(const Command& command) override {
+    oracle::JsonWriter json;
+    oracle::write_command(json, command);
+    oracle::print(json.line());
+    return inner_.apply(command);
+  }
+
+ private:
+  Target& inner_;
+};
+
+}  // namespace
+
+void fuzz_one(Target& target, std::span<const std::uint8_t> bytes, const Profile& profile) {
+  using namespace oracle;
+  static const bool echoes = std::getenv("MQSPEC_FUZZ_TRACE") != nullptr;
+  EchoingTarget echoing(target);
+  Player player(echoes ? echoing : target);
+  player.set_counts_rules(false);
+  if (echoes) print(header_json({profile.name}).line());
+
+  Dice dice(bytes);
+  const CaseLimits limits{.features = player.features(),
+                          .real_clock = player.capabilities().real_clock,
+                          .most_moves = 200,
+                          .deepest_backlog = 300};
+  Played played = player.play(profile, generate_case(dice, profile, limits));
+  if (!played.failed()) return;
+
+  Player shrinker(target);
+  Failure failure =
+      describe_failure(profile, shrink_failure(shrinker, profile, std::move(played), Milliseconds(5000)));
+  save_failure(failure, "mqspec-failures");
+  complain(failure_text(failure, Ink()));
+  std::abort();
+}
+
+}  // namespace mqspec

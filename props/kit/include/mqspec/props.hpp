@@ -1,0 +1,29 @@
+// The scenarios and properties as GoogleTest tests of your own queue. Link mqspec::props.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "mqspec/target.hpp"
+#include "mqspec/trace.hpp"
+
+namespace mqspec {
+
+struct TestOptions {
+  Profile profile{};
+  std::uint64_t seed = 1;                       ///< MQSPEC_SEED overrides it.
+  std::size_t cases = 500;                      ///< MQSPEC_CASES overrides it.
+  std::string save_folder = "mqspec-failures";  ///< Where shrunk cases go. Empty: nowhere.
+};
+
+/// Adds a test for each rule's scenarios, and one for random cases. A rule that needs more than the target
+/// supports is skipped. Call it before RUN_ALL_TESTS. Returns true, so that it can initialise a constant.
+bool register_tests(const std::string& suite, const std::function<std::unique_ptr<Target>()>& make_target,
+                    const TestOptions& options = {});
+
+}  // namespace mqspec
+
+/// MQSPEC_TESTS(MyQueue); or MQSPEC_TESTS(MyQueue, .profile = mqspec::load_profile("rabbitmq"));
+#define MQSPEC_TESTS(TargetType, ...)                                        \
+  static const bool mqspec_tests_of_##TargetType = ::mqspec::register_tests( \
+      #TargetType, [] { return std::make_unique<TargetType>(); }, ::mqspec::TestOptions{__VA_ARGS__})

@@ -1,0 +1,115 @@
+// The engine against the model, the judge against the simulator, and the fast paths against trying
+// everything.
+#include "fuzz/targets/targets.hpp"
+#include "oracle/campaign/summary.hpp"
+#include "oracle/profile/knobs.hpp"
+#include "props/laws/properties.hpp"
+
+namespace mqspec::props {
+namespace {
+
+using namespace oracle;
+
+void assert_accepted(const Profile& profile, Target& target, const Moves& moves) {
+  Played played = Player(target).play(profile, moves);
+  RC_PRE(played.ending != Ending::undecided);
+  if (played.ending == Ending::conforms) return;
+  Failure failure = describe_failure(profile, std::move(played));
+  // Each smaller failure replaces the last, so the shrunk one is what stays.
+  failure.path = "mqspec-failures/differential.jsonl";
+  write_file(failure.path, to_text(failure.played.trace));
+  RC_FAIL(failure_text(failure, Ink()));
+}
+
+TEST(Differential, TheModelAcceptsTheEngineOnEachKindOfQueue) {
+  const std::vector<std::vector<Field>> kinds{
+      {Field::max_priority, Field::partitions}, {Field::partitions}, {Field::max_priority}, {}};
+  for (const std::vector<Field>& left_out : kinds) {
+    Features features = Features::everything();
+    for (const Field field : left_out) features.remove({Op::declare, field});
+    EngineTarget engine({});
+    check_property(400, [&] { assert_accepted({}, engine, *any_case({}, features)); });
+  }
+}
+
+TEST(Differential, TheModelAcceptsTheEngineInEveryProfileThatItCovers) {
+  std::vector<Profile> profiles(built_in_profiles().begin(), built_in_profiles().end());
+  const std::size_t built_in = profiles.size();
+  for (const Variant& variant : variants_of({})) profiles.push_back(variant.profile);
+  for (std::size_t index = 0; index < profiles.size(); ++index) {
+    if (!Engine::covers(profiles[index])) continue;
+    EngineTarget engine(profiles[index]);
+    SCOPED_TRACE(index);
+    check_property(index < built_in ? 200 : 12,
+                   [&] { assert_accepted(profiles[index], engine, *any_case(profiles[index])); });
+  }
+}
+
+class Blindfold final : public Simulator {
+ public:
+  using Simulator::Simulator;
+  Observation apply(const Command& command) override {
+    Observation seen = Simulator::apply(command);
+    const auto hide = [](Delivery& delivery) { delivery = {.id = delivery.id, .origin = delivery.origin}; };
+    seen.partition.reset();
+    if (seen.got) hide(*seen.got);
+    for (Push& push : seen.pushed) hide(push.delivery);
+    if (seen.error) seen.error = Error::refused;
+    return seen;
+  }
+};
+
+TEST(Differential, TheJudgeAcceptsTheSimulatorInEveryProfileAlsoWithPlacementHidden) {
+  for (const Profile& profile : built_in_profiles()) {
+    SCOPED_TRACE(profile.name);
+    check_property(50, [&] {
+      Simulator shown(profile, *any_seed());
+      Blindfold hidden(profile, *any_seed());
+      const Moves moves = *any_case(profile);
+      assert_accepted(profile, shown, moves);
+      assert_accepted(profile, hidden, moves);
+    });
+  }
+}
+
+TEST(Differential, TheJudgeAcceptsTheSimulatorWithAnyOneKnobChanged) {
+  const std::vector<Variant> variants = variants_of({});
+  check_property(200, [&] {
+    const Variant& variant = variants[*any_seed() % variants.size()];
+    RC_LOG() << variant.setting;
+    Simulator simulator(variant.profile, *any_seed());
+    assert_accepted(variant.profile, simulator, *any_case(variant.profile));
+  });
+}
+
+TEST(Differential, TheContainersAgreeWithSortedSets) {
+  check_property(300, [] {
+    Dice dice(*any_seed());
+    RC_ASSERT(fuzz::compare_containers(dice, *rc::gen::inRange<std::size_t>(0, 1500)) == "");
+  });
+}
+
+TEST(Differential, EveryFastPathAgreesWithTryingEveryOrder) {
+  check_property(5000, [] {
+    Dice dice(*any_seed());
+    const std::string disagreement = fuzz::compare_with_every_order(dice);
+    if (!disagreement.empty()) RC_FAIL(disagreement);
+  });
+}
+
+TEST(Differential, AWrittenTraceReadsBackTheSame) {
+  check_property(100, [] {
+    EngineTarget engine({});
+    const Trace trace{{"reference", *rc::gen::element<std::string>("", "\"\\\n\x1b", "κλειδί")},
+                      record(engine, *any_case({}))};
+    RC_PRE(!trace.steps.empty());
+    const Trace again = parse_traces(to_text(trace)).at(0);
+    RC_ASSERT(again.header.source == trace.header.source);
+    RC_ASSERT(std::ranges::equal(trace.steps, again.steps, [](const Step& one, const Step& other) {
+      return one.command == other.command && one.observation == other.observation;
+    }));
+  });
+}
+
+}  // namespace
+}  // namespace mqspec::props

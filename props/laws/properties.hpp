@@ -1,0 +1,94 @@
+// What the RapidCheck tests share.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
+
+#include <algorithm>
+
+#include "oracle/generate/generator.hpp"
+#include "oracle/generate/shrinker.hpp"
+#include "oracle/play/local_targets.hpp"
+#include "oracle/play/player.hpp"
+
+namespace mqspec::oracle {
+
+inline void showValue(const Move& move,
+                      std::ostream& out) {  // NOLINT(readability-identifier-naming): RapidCheck's name.
+  out << op_names[index_of(op_of(move.command))];
+}
+
+}  // namespace mqspec::oracle
+
+namespace mqspec::props {
+
+/// Seeded, unless RC_PARAMS says otherwise.
+template <class Property>
+void check_property(int cases, Property property) {
+  rc::detail::TestParams parameters = rc::detail::configuration().testParams;
+  if (std::getenv("RC_PARAMS") == nullptr) parameters = {.seed = 1, .maxSuccess = cases};
+  rc::detail::TestListenerAdapter quiet;
+  const rc::detail::TestResult result =
+      rc::detail::checkTestable(std::move(property), rc::detail::TestMetadata(), parameters, quiet);
+  std::ostringstream message;
+  rc::detail::printResultMessage(result, message);
+  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+}
+
+inline rc::Gen<std::uint64_t> any_seed() {
+  return rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()));
+}
+
+inline rc::Gen<oracle::Moves> any_case(const Profile& profile,
+                                       const oracle::Features& features = oracle::Features::everything()) {
+  using oracle::Moves;
+  const auto generated = rc::gen::map(any_seed(), [=](std::uint64_t seed) {
+    oracle::Dice dice(seed);
+    return oracle::generate_case(dice, profile, {.features = features, .deepest_backlog = 150});
+  });
+  return rc::gen::shrink(generated, [](const Moves& moves) {
+    return rc::seq::map(rc::seq::fromContainer(oracle::edits_for(moves)), [moves](const oracle::Edit& edit) {
+      Moves simpler = moves;
+      edit(simpler);
+      return simpler;
+    });
+  });
+}
+
+/// Direct publishes to queues with priorities, partitions and consumers, and the ops and fields in `more`.
+inline oracle::Features basic_features_and(const std::vector<std::string>& more) {
+  Capabilities basic{"",
+                     {"declare", "publish", "get", "consume", "ack", "reject", "requeue", "cancel", "close",
+                      "count", "purge"},
+                     {"max_priority", "partitions", "priority", "key", "consumer", "ack", "prefetch"}};
+  basic.ops.insert(basic.ops.end(), more.begin(), more.end());
+  basic.fields.insert(basic.fields.end(), more.begin(), more.end());
+  std::vector<std::string> notes;
+  return oracle::Features::of(basic, notes);
+}
+
+/// Plays without any judge.
+inline std::vector<Step> record(Target& target, const oracle::Moves& moves) {
+  target.reset();
+  std::vector<Step> steps;
+  oracle::Holdings holdings;
+  for (const oracle::Move& move : moves) {
+    for (auto command = holdings.resolve(move, true); command;) {
+      holdings.note(steps.emplace_back(Step{*command, target.apply(*command), steps.size() + 2}));
+      if (!move.drains || !steps.back().observation.got) command.reset();
+    }
+  }
+  return steps;
+}
+
+/// For a law that is to hold of both.
+class ModelAndEngine : public testing::TestWithParam<std::string> {
+ protected:
+  static std::unique_ptr<Target> make_subject(std::uint64_t seed = 1) {
+    if (GetParam() == "model") return std::make_unique<oracle::Simulator>(Profile(), seed);
+    return std::make_unique<oracle::EngineTarget>(Profile());
+  }
+};
+
+}  // namespace mqspec::props

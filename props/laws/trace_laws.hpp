@@ -1,0 +1,22 @@
+// Claims that a user could check on a recording with pencil and paper. They use nothing of the model.
+#pragma once
+
+#include <functional>
+
+#include "mqspec/trace.hpp"
+
+namespace mqspec::props {
+
+using Steps = std::vector<Step>;
+
+/// Stated for the reference profile, over direct publishes.
+struct TraceLaw {
+  std::string_view claim;
+  /// The ops and fields that it allows for, beyond queues, priorities, partitions and consumers.
+  std::vector<std::string> also_covers;
+  std::function<bool(const Steps&)> holds;
+};
+
+const std::vector<TraceLaw>& trace_laws();
+
+}  // namespace mqspec::props

@@ -1,0 +1,21 @@
+# A project that is not mqspec, and uses it by find_package or, given MQSPEC_URL, by FetchContent.
+cmake_minimum_required(VERSION 3.25)
+project(outside CXX)
+
+if(MQSPEC_URL)
+  include(FetchContent)
+  FetchContent_Declare(mqspec GIT_REPOSITORY ${MQSPEC_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(mqspec)
+else()
+  find_package(mqspec REQUIRED)
+endif()
+
+add_executable(libraries libraries.cpp)
+target_link_libraries(libraries PRIVATE mqspec::model mqspec::impl)
+
+if(EXAMPLE)
+  add_executable(heap_test ${EXAMPLE}/heap_test.cpp)
+  target_link_libraries(heap_test PRIVATE mqspec::props)
+  add_executable(heap_fuzz ${EXAMPLE}/heap_fuzz.cpp)
+  target_link_libraries(heap_fuzz PRIVATE mqspec::fuzz)
+endif()

@@ -1,0 +1,60 @@
+// ConcurrentQueue under ThreadSanitizer: its promises, as judged from a recorded history.
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "mqspec/concurrent_queue.hpp"
+#include "oracle/check/check_file.hpp"
+#include "oracle/stress/stress.hpp"
+#include "oracle/stress/threaded_target.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+TEST(ConcurrentQueue, IsLinearizableUnderStress) {
+  const auto target = make_threaded_target({});
+  const Recording recording =
+      record_stress(*target, Player(*target).features(), {}, {.clients = 8, .steps = 40'000});
+  const Report report = check_input(Input::from_text("history", recording.text), {.search_seconds = 0});
+  EXPECT_EQ(report.verdict, Verdict::conforms) << to_text(report, "history");
+  EXPECT_GT(report.steps, 40'000U);
+}
+
+TEST(ConcurrentQueue, LosesNothingAndIsNeverFalselyEmpty) {
+  constexpr int threads = 4;
+  constexpr int items = 5000;
+  ConcurrentQueue<std::unique_ptr<int>, 2> queue(3, 2);
+  std::atomic<long> sum = 0;
+  std::atomic<int> falsely_empty = 0;
+  std::vector<std::jthread> workers;
+  workers.reserve(threads);
+  for (int thread = 0; thread < threads; ++thread) {
+    workers.emplace_back([&] {
+      // Each thread adds before it takes, so there is always something to take.
+      for (int item = 1; item <= items; ++item) {
+        queue.push(static_cast<std::size_t>(item % 2), std::make_unique<int>(item));
+        if (const auto receipt = queue.take([](auto&) {});
+            !receipt || !queue.requeue(*receipt) || queue.settle(*receipt))
+          ++falsely_empty;
+        const auto popped = queue.pop();
+        popped ? sum += *popped->item : ++falsely_empty;
+      }
+    });
+  }
+  workers.clear();
+  EXPECT_EQ(falsely_empty, 0);
+  EXPECT_EQ(sum, long{threads} * items * (items + 1) / 2);
+  EXPECT_FALSE(queue.pop());
+}
+
+TEST(ConcurrentQueue, GoesRoundThePartitions) {
+  ConcurrentQueue<int> queue(3);
+  std::vector<std::size_t> partitions;
+  partitions.reserve(8);
+  for (int item = 0; item < 4; ++item) partitions.push_back(queue.push(0, item));
+  while (const auto popped = queue.pop()) partitions.push_back(popped->partition);
+  EXPECT_EQ(partitions, (std::vector<std::size_t>{0, 1, 2, 0, 0, 1, 2, 0}));
+}
+
+}  // namespace
+}  // namespace mqspec::oracle

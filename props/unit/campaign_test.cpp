@@ -1,0 +1,95 @@
+// The teeth: random cases reach every rule, catch every faulty target, and shrink what they find.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "fuzz/targets/targets.hpp"
+#include "oracle/campaign/summary.hpp"
+#include "oracle/play/local_targets.hpp"
+#include "props/faults/faults.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+using props::Fault;
+
+Findings random_campaign(Target& target, std::size_t cases, std::size_t most_failures = SIZE_MAX) {
+  Player player(target, {.push = Milliseconds(60), .quiet = Milliseconds(1)});
+  return run_campaign(player, {},
+                      {.cases = cases,
+                       .shrink_time = std::chrono::minutes(5),
+                       .most_failures = most_failures,
+                       .plays_scenarios = false});
+}
+
+TEST(Generator, ReachesEveryRule) {
+  EngineTarget engine({});
+  const Findings findings = random_campaign(engine, 1500);
+  EXPECT_EQ(findings.verdict(), Verdict::conforms) << summary_text(findings, Ink());
+  for (const RuleText& rule : all_rules()) EXPECT_GE(findings.exercised[index_of(rule.rule)], 5U) << rule.id;
+}
+
+class EachFault : public testing::TestWithParam<std::size_t> {};
+
+TEST_P(EachFault, IsCaughtByRandomCasesAndShrunk) {
+  const Fault& fault = props::all_faults()[GetParam()];
+  const Findings findings = random_campaign(*props::make_faulty_target(fault), 4000, 1);
+  ASSERT_EQ(findings.failures.size(), 1U);
+  const Failure& failure = findings.failures.front();
+  EXPECT_EQ(failure.played.ending, Ending::violates) << failure.played.trouble;
+  EXPECT_EQ(failure.replays_failed, confirmation_replays);
+  EXPECT_EQ(judge({}, failure.played.trace).verdict, Verdict::violates);
+  EXPECT_LE(failure.played.trace.steps.size(), fault.is_deep ? 600U : 10U) << to_text(failure.played.trace);
+}
+
+INSTANTIATE_TEST_SUITE_P(Faults, EachFault, testing::Range<std::size_t>(0, props::all_faults().size()),
+                         [](const auto& index) {
+                           std::string name(props::all_faults()[index.param].name);
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
+
+TEST(Disguises, RaiseNoFalseAlarm) {
+  for (const props::Disguise disguise : {props::Disguise{true, -1}, props::Disguise{true, 0}}) {
+    const Findings findings = random_campaign(*props::make_faulty_target({"correct"}, disguise),
+                                              disguise.push_delay_ms < 0 ? 300 : 60);
+    EXPECT_EQ(findings.verdict(), Verdict::conforms) << summary_text(findings, Ink());
+  }
+}
+
+TEST(Steering, FindsAFaultBehindAShallowOne) {
+  const auto named = [](std::string_view name) {
+    return *std::ranges::find(props::all_faults(), name, &Fault::name);
+  };
+  Fault both = named("count-includes-held");
+  both.after = named("lease-loses-priority").after;
+  std::set<std::string> rules;
+  for (const Failure& failure : random_campaign(*props::make_faulty_target(both), 1500, 6).failures)
+    rules.insert(failure.signature.rule_id);
+  EXPECT_TRUE(rules.contains("count.ready"));
+  EXPECT_TRUE(rules.contains("requeue.position"));
+}
+
+TEST(Corpora, ReplayWithoutAFinding) {
+  const std::map<std::string, void (*)(fuzz::Bytes)> targets{{"operations", fuzz::operations},
+                                                             {"containers", fuzz::containers},
+                                                             {"traces", fuzz::traces},
+                                                             {"settings", fuzz::settings},
+                                                             {"histories", fuzz::histories}};
+  for (const auto& [name, target] : targets) {
+    std::size_t inputs = 0;
+    for (const auto& file : std::filesystem::directory_iterator(MQSPEC_SOURCE_DIR "/fuzz/corpus/" + name)) {
+      const std::string bytes =
+          (std::ostringstream() << std::ifstream(file.path(), std::ios::binary).rdbuf()).str();
+      target(std::vector<std::uint8_t>(bytes.begin(), bytes.end()));  // Aborts on a finding.
+      ++inputs;
+    }
+    EXPECT_GE(inputs, 5U) << name;
+  }
+}
+
+}  // namespace
+}  // namespace mqspec::oracle
