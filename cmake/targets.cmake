@@ -6,6 +6,8 @@ function(mqspec_configure target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD_MODE GROUP)
   if(PROJECT_IS_TOP_LEVEL)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion)
+    # g++ 12 raises these falsely inside std::string and std::optional.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
   endif()
 
   # With CMAKE_UNITY_BUILD, each folder is one translation unit, which builds and lints several times faster.

@@ -7,6 +7,7 @@ function(mqspec_test_program name)
   add_executable(${name} ${program_SOURCES})
   mqspec_configure(${name})
   target_link_libraries(${name} PRIVATE ${program_LINKS})
+  target_compile_options(${name} PRIVATE -O1)  # Test code takes longer to optimise than to run.
   target_compile_definitions(${name} PRIVATE MQSPEC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endfunction()
 
@@ -41,7 +42,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
 
   mqspec_sources(sources race ../oracle/stress)
   mqspec_test_program(race_test SOURCES ${sources} LINKS mqspec::oracle fmt::fmt GTest::gtest_main -fsanitize=thread)
-  target_compile_options(race_test PRIVATE -fsanitize=thread -O1 -g1)
+  target_compile_options(race_test PRIVATE -fsanitize=thread -g1)
   add_test(NAME races COMMAND race_test)
 endif()
 

@@ -65,6 +65,8 @@ Played Game::play(const Moves& moves) {
     played_.depends_on_timing = true;
     judge_ = Judge(profile_, real_slack_ms, Search::narrow);
   }
+  // One pause of a loaded machine should not lengthen every later wait.
+  player_.slowest_push_ -= player_.slowest_push_ / 16;
   judge_.notebook().counts_rules = player_.counts_rules_;
   played_.trace.steps.reserve(moves.size() + 16);
   played_.moves.reserve(moves.size() + 16);

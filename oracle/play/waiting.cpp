@@ -22,7 +22,7 @@ Clock::duration Game::push_deadline() const {
 
 Clock::duration Game::quiet_period() const {
   const Clock::duration usual = std::max<Clock::duration>(
-      player_.deadlines_.quiet, std::min(2 * player_.slowest_push_, push_deadline()));
+      player_.deadlines_.quiet, std::min(2 * player_.slowest_push_, push_deadline() / 4));
   return patience_ == Patience::thorough ? 3 * usual : usual;
 }
 
@@ -82,7 +82,8 @@ Clock::duration Game::time_for_surprises(const Judge& after) {
   const bool is_thorough = patience_ == Patience::thorough;
   const bool is_timed = clock_origin_.has_value();
   if (has_subscribed_ && after.more_pushes_are_possible()) {
-    if (is_timed) return Milliseconds(2);
+    if (is_timed || (!is_thorough && player_.remote_ != nullptr && player_.remote_->lags()))
+      return Milliseconds(2);
     return is_thorough ? std::max(quiet_period(), push_deadline() / 8) : quiet_period();
   }
   // A dead letter or a drop can leave every count as it was, so nothing shows when it is done.

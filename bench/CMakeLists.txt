@@ -1,0 +1,15 @@
+find_package(benchmark REQUIRED)
+find_package(Boost REQUIRED)
+find_package(TBB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(simdjson REQUIRED)
+
+mqspec_sources(sources .)
+add_executable(mqspec_bench ${sources})
+mqspec_configure(mqspec_bench)
+# In one translation unit, the compiler's budget for inlining runs out, for some contenders and not for others.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  set_target_properties(mqspec_bench PROPERTIES UNITY_BUILD OFF)
+endif()
+target_compile_definitions(mqspec_bench PRIVATE MQSPEC_PROGRAM="${PROJECT_BINARY_DIR}/mqspec")
+target_link_libraries(mqspec_bench PRIVATE mqspec::fuzz_core benchmark::benchmark Boost::headers TBB::tbb fmt::fmt simdjson::simdjson)

@@ -1,0 +1,134 @@
+// `mqspec check` as a process, against only parsing the same file.
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/os.h>
+#include <simdjson.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <memory>
+#include <thread>
+
+#include "bench/contest.hpp"
+#include "mqspec/bucket_queue.hpp"
+#include "oracle/generate/dice.hpp"
+
+namespace mqspec::bench {
+namespace {
+
+struct Recipe {
+  std::string_view name;
+  std::size_t steps;
+  std::size_t backlog;
+  bool is_concurrent = false;
+  bool is_legal = true;
+};
+
+/// Made when first needed, and deleted at exit.
+class TraceFile {
+ public:
+  explicit TraceFile(Recipe recipe) : recipe_(recipe) {}
+  TraceFile(const TraceFile&) = delete;
+  TraceFile& operator=(const TraceFile&) = delete;
+  ~TraceFile() { unlink(path_.c_str()); }
+
+  const std::string& path() {
+    if (path_.empty()) write();
+    return path_;
+  }
+
+ private:
+  // In a concurrent file, each step's interval overlaps those of up to 63 other clients.
+  void write() {
+    path_ = fmt::format("bench-{}-{}.jsonl", getpid(), fmt::ptr(this));
+    auto file = fmt::output_file(path_);
+    file.print("{}\n", R"({"op":"declare","queue":"q","max_priority":9})");
+    oracle::Dice dice(1);
+    BucketQueue<std::size_t> queue(10);
+    for (std::size_t step = 0; step < recipe_.steps; ++step) {
+      if (queue.size() <= recipe_.backlog) {
+        const std::size_t priority = dice.below(10);
+        queue.push(priority, step);
+        file.print(R"({{"op":"publish","queue":"q","id":"m{}","priority":{})", step, priority);
+      } else {
+        const bool lies = !recipe_.is_legal && step + 3 > recipe_.steps;
+        file.print(R"({{"op":"get","queue":"q","ack":true,"got":{})",
+                   lies ? "null" : fmt::format("\"m{}\"", queue.pop()));
+      }
+      const std::size_t time = 1'000'000 + (100 * step);
+      if (recipe_.is_concurrent)
+        file.print(R"(,"client":"{}","call":{},"return":{})", step % 64, time - dice.below(3100),
+                   time + dice.below(3100));
+      file.print("}}\n");
+    }
+  }
+
+  Recipe recipe_;
+  std::string path_;
+};
+
+double parse_only(const std::string& path) {
+  return seconds_for([&] {
+    const simdjson::padded_string text = simdjson::padded_string::load(path);
+    simdjson::dom::parser parser;
+    simdjson::dom::document_stream documents = parser.parse_many(text);
+    for (const auto document : documents) {
+      if (document.error() != simdjson::SUCCESS) throw std::logic_error("the benchmark wrote broken JSON");
+    }
+  });
+}
+
+/// A child's rusage starts from its parent's size, so the peak is read from /proc while it runs.
+double peak_megabytes_of(pid_t pid) {
+  std::ifstream status(fmt::format("/proc/{}/status", pid));
+  double kilobytes = 0;
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  status >> kilobytes;
+  return kilobytes * 1024 / 1e6;
+}
+
+Lap check(std::string path, Recipe recipe) {
+  std::string program = MQSPEC_PROGRAM;
+  std::string command = "check";
+  const std::array<char*, 4> words{program.data(), command.data(), path.data(), nullptr};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  Lap lap{.items = recipe.steps};
+  int status = -1;
+  lap.seconds = seconds_for([&] {
+    pid_t pid = 0;
+    if (posix_spawn(&pid, program.c_str(), &actions, nullptr, words.data(), environ) != 0) return;
+    for (; waitpid(pid, &status, WNOHANG) == 0; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+      lap.megabytes = std::max(lap.megabytes, peak_megabytes_of(pid));
+    }
+  });
+  posix_spawn_file_actions_destroy(&actions);
+  if (!WIFEXITED(status) || WEXITSTATUS(status) != (recipe.is_legal ? 0 : 1))
+    throw std::logic_error("mqspec check gave the wrong verdict");
+  return lap;
+}
+
+}  // namespace
+
+void enter_check_contests() {
+  for (const Recipe recipe :
+       {Recipe{"sequential, 1M steps", 1'000'000, 100}, Recipe{"sequential, 10M steps", 10'000'000, 100},
+        Recipe{"sequential, 3M steps, 1M waiting", 3'000'000, 1'000'000},
+        Recipe{"concurrent, 1M steps", 1'000'000, 100, true},
+        Recipe{"concurrent, 1M steps, 500k waiting", 1'000'000, 500'000, true},
+        Recipe{"concurrent, 1M steps, illegal", 1'000'000, 1000, true, false},
+        Recipe{"concurrent, 10M steps", 10'000'000, 100, true}}) {
+    const auto file = std::make_shared<TraceFile>(recipe);
+    const int laps = recipe.steps > 3'000'000 ? 1 : 3;
+    enter(
+        std::string(recipe.name), "simdjson", [=] { return Lap{parse_only(file->path()), recipe.steps}; },
+        laps);
+    enter(std::string(recipe.name), "mqspec check", [=] { return check(file->path(), recipe); }, laps);
+  }
+}
+
+}  // namespace mqspec::bench

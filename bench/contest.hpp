@@ -1,0 +1,50 @@
+// A contest is one workload that several contenders run, interleaved. Their ratios are the result.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace mqspec::bench {
+
+struct Lap {
+  double seconds = 0;
+  std::size_t items = 0;
+  std::uint64_t checksum = 0;  ///< Of the order of delivery. 0: this contender does not keep that order.
+  double megabytes = 0;        ///< 0: not measured.
+};
+
+/// The first contender of a contest is the one that the others are compared with.
+void enter(const std::string& contest, const std::string& contender, const std::function<Lap()>& lap,
+           int laps = 3);
+
+struct Standing {
+  std::string contender;
+  double nanoseconds = 0;  ///< For each item, in the best lap.
+  std::uint64_t checksum = 0;
+  double megabytes = 0;
+};
+using Contest = std::pair<std::string, std::vector<Standing>>;
+std::vector<Contest> finished_contests();
+
+std::string results_table(const std::vector<Contest>& contests);
+std::string results_plot(const std::vector<Contest>& contests);
+
+void enter_container_contests();
+void enter_broker_contests();
+void enter_check_contests();
+
+template <class Work>
+double seconds_for(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+inline std::uint64_t mixed_in(std::uint64_t checksum, std::uint64_t item) {
+  return (checksum * 5) + item + 1;
+}
+
+}  // namespace mqspec::bench
