@@ -53,8 +53,8 @@ template <class T, class Queue>
   const std::vector<std::uint8_t> bytes = random_bytes(shape.levels);
   const std::uint8_t* levels = bytes.data();
   std::uint64_t pushed = 0;
-  for (; shape.is_steady && pushed < shape.depth; ++pushed)
-    queue.push(levels[wrapped(pushed)], payload_of<T>(pushed));
+  // At steady depth the backlog sinks to the lowest level, so it starts there.
+  for (; shape.is_steady && pushed < shape.depth; ++pushed) queue.push(0, payload_of<T>(pushed));
   const std::size_t burst = shape.is_steady ? 1 : shape.depth;
   const std::size_t items = std::max(items_per_lap, burst);
   std::uint64_t checksum = 0;

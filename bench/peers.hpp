@@ -19,7 +19,7 @@ struct Ranked {
 };
 
 inline std::uint64_t rank_of(std::size_t level, std::uint64_t sequence) {
-  return (std::uint64_t{level} << 56U) | (~sequence >> 8U);
+  return (std::uint64_t{level} << 56U) | (~sequence << 8U >> 8U);
 }
 
 template <class T>

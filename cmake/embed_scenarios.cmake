@@ -13,10 +13,13 @@ function(mqspec_embed_scenarios folder output)
 
 #include "oracle/generate/scenarios.hpp"
 
-std::span<const mqspec::oracle::ScenarioFile> mqspec::oracle::scenario_files() {
-  static constexpr std::array files{
-@entries@  };
-  return files;
+namespace mqspec::oracle {
+
+constexpr std::array embedded_files{
+@entries@};
+
+std::span<const ScenarioFile> scenario_files() { return embedded_files; }
+
 }
 ]])
 endfunction()

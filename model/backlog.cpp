@@ -82,7 +82,9 @@ void discard(Turn& turn, Queue& queue, const Message& message, Rule rule) {
 }
 
 void add_bytes(Queue& queue, Home home, Number bytes) {
-  if (queue.declared.max_bytes && (queue.bytes[home] += bytes) == 0) queue.bytes.erase(home);
+  if (!queue.declared.max_bytes) return;
+  queue.bytes[home] += bytes;
+  if (queue.bytes[home] == 0) queue.bytes.erase(home);
 }
 
 Backlog::const_iterator start_of(const Queue& queue, Home home) {

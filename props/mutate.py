@@ -54,9 +54,10 @@ def succeeds(*command: str, folder: Path) -> bool:
 
 def make_copy(copy: Path) -> Path:
     shutil.copytree(ROOT, copy, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", ".git", "node_modules"))
-    subprocess.run(["cmake", "--preset", "tests", "-DMQSPEC_MUTANTS=ON", "-DCMAKE_CXX_FLAGS_RELEASE=-O1"],
+    subprocess.run(["cmake", "--preset", "tests", "-DMQSPEC_MUTANTS=ON"],
                    cwd=copy, check=True, stdout=subprocess.DEVNULL)
-    subprocess.run(["ninja", "-C", "build", "mqspec_tests"], cwd=copy, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(["ninja", "-C", "build", "mqspec_tests"], cwd=copy, check=True, stdout=subprocess.DEVNULL,
+                   env={**os.environ, "CCACHE_BASEDIR": str(copy)})
     if fate_in(copy) != "survived":
         sys.exit("the tests fail without any mutant")
     return copy

@@ -50,7 +50,7 @@ class HistoryMaker {
       return dice_.among(
           std::vector<Command>{Count{"q"}, Purge{"q"}, Close{""}, Close{"s"}, Fail{"q", 0}, Declare{"q"}});
     if (roll >= 6 && !held_.empty()) {
-      const Settle settle{dice_.percent(65) ? Settlement::requeue : Settlement::ack, "q", held_.back()};
+      Settle settle{dice_.percent(65) ? Settlement::requeue : Settlement::ack, "q", held_.back()};
       held_.pop_back();
       return settle;
     }

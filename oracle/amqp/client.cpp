@@ -7,7 +7,7 @@ namespace mqspec::oracle {
 namespace {
 
 // If a run is killed before it can clean up, the broker deletes its queues after this long.
-constexpr Number abandoned_after_ms = 30 * 60 * 1000;
+constexpr Number abandoned_after_ms = Number{30} * 60'000;
 
 class Arguments {
  public:

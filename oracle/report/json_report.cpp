@@ -23,8 +23,7 @@ JsonWriter report_json(const Report& report, const std::string& file) {
   std::vector<JsonWriter> violations;
   violations.reserve(report.violations.size());
   for (const Violation& violation : report.violations) violations.push_back(violation_json(violation));
-  std::vector<std::string_view> unchecked;
-  for (const Rule rule : report.unchecked) unchecked.push_back(text_of(rule).id);
+  const std::vector<std::string_view> unchecked = ids_of(report.unchecked);
 
   JsonWriter json;
   json.add("file", file)

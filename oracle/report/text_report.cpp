@@ -27,6 +27,13 @@ std::string_view verdict_name(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
+std::vector<std::string_view> ids_of(const std::vector<Rule>& rules) {
+  std::vector<std::string_view> ids;
+  ids.reserve(rules.size());
+  for (const Rule rule : rules) ids.push_back(text_of(rule).id);
+  return ids;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -85,8 +92,7 @@ std::string report_text(const Report& report, const std::string& file, const Ink
     text += fmt::format("  {} lost, {} unexpected, {} duplicated; order was not judged\n", tally->lost,
                         tally->unexpected, tally->duplicated);
   }
-  std::vector<std::string_view> unchecked;
-  for (const Rule rule : report.unchecked) unchecked.push_back(text_of(rule).id);
+  const std::vector<std::string_view> unchecked = ids_of(report.unchecked);
   if (!unchecked.empty()) text += fmt::format("  not checked in full: {}\n", fmt::join(unchecked, ", "));
   return text;
 }

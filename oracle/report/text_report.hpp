@@ -22,6 +22,7 @@ class Ink {
 };
 
 std::string_view verdict_name(Verdict verdict);
+std::vector<std::string_view> ids_of(const std::vector<Rule>& rules);
 /// "1 step", "2 steps".
 std::string counted(std::size_t count, std::string_view noun);
 /// The violation in one line.

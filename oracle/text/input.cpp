@@ -98,6 +98,10 @@ Input Input::open(const std::string& path) {
   if (input.head(16).find('\0') != std::string::npos) {
     throw InputError(path, 1, "this is not text, or is UTF-16 without a byte-order mark; save it as UTF-8");
   }
+  if (const std::string start = input.head(block_bytes);
+      start.find('\n') == std::string::npos && std::ranges::count(start, '\r') > 1) {
+    throw InputError(path, 1, "its lines end in a bare carriage return; save it with LF or CRLF");
+  }
   return input;
 }
 

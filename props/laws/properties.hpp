@@ -14,10 +14,7 @@
 
 namespace mqspec::oracle {
 
-inline void showValue(const Move& move,
-                      std::ostream& out) {  // NOLINT(readability-identifier-naming): RapidCheck's name.
-  out << op_names[index_of(op_of(move.command))];
-}
+inline void showValue(const Move& move, std::ostream& out) { out << op_names[index_of(op_of(move.command))]; }
 
 }  // namespace mqspec::oracle
 

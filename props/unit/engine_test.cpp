@@ -52,8 +52,8 @@ TEST(Containers, RefuseImpossibleShapes) {
 
 struct Fragile {
   explicit Fragile(bool breaks_on_move) : breaks(breaks_on_move) {}
-  Fragile(Fragile&& other)
-      : breaks(other.breaks) {  // NOLINT(performance-noexcept-move-constructor,bugprone-exception-escape)
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor,bugprone-exception-escape)
+  Fragile(Fragile&& other) : breaks(other.breaks) {
     if (breaks) throw std::runtime_error("broken");
   }
   bool breaks;

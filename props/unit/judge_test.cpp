@@ -186,6 +186,7 @@ TEST(Reports, ShowWhatWaitedTheStepsThatMatterAndTheKnob) {
   ASSERT_EQ(report.violations.size(), 1U);
   const Violation& violation = report.violations[0];
   std::vector<std::size_t> lines;
+  lines.reserve(violation.exhibits.size());
   for (const Exhibit& exhibit : violation.exhibits) lines.push_back(exhibit.line);
   EXPECT_EQ(lines, (std::vector<std::size_t>{1, 3, 4, 5, 7, 8}));
   EXPECT_EQ(violation.waiting, (std::vector<std::string>{"'A' (returned)", "'B'"}));

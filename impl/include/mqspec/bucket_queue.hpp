@@ -8,7 +8,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -39,33 +41,33 @@ class BucketQueue {
   ~BucketQueue() { clear(); }
 
   [[nodiscard]] std::size_t levels() const { return levels_; }
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::size_t size() const { return size_ + (express_ ? 1 : 0); }
+  [[nodiscard]] bool empty() const { return !express_ && size_ == 0; }
 
   /// The level of, and the item that, `pop` would return. The queue must not be empty.
-  [[nodiscard]] std::size_t top_level() const { return top_; }
-  [[nodiscard]] const T& front() const { return *buckets_[top_].head; }
+  [[nodiscard]] std::size_t top_level() const { return express_ ? express_level_ : top_; }
+  [[nodiscard]] const T& front() const { return express_ ? *express_ : *buckets_[top_].head; }
 
   /// A level above the highest counts as the highest. If this throws, the queue holds what it held.
   void push(std::size_t level, T item) {
-    level = std::min(level, levels_ - 1);
-    if (buckets_.empty()) [[unlikely]]
-      buckets_.resize(levels_);
-    Bucket& bucket = buckets_[level];
-    if (bucket.tail == bucket.tail_end) [[unlikely]] {
-      push_to_new_chunk(bucket, std::move(item));
+    if (level >= bucket_count_ || express_) [[unlikely]]
+      level = prepare_push(level);
+    if (level > top_ && std::is_nothrow_move_constructible_v<T>) {
+      express_.emplace(std::move(item));
+      express_level_ = static_cast<unsigned>(level);
     } else {
-      std::construct_at(bucket.tail, std::move(item));
-      ++bucket.tail;
+      push_to_bucket(level, std::move(item));
     }
-    occupied_[level / 64] |= std::uint64_t{1} << (level % 64);
-    top_ = std::max(top_, level);
-    ++size_;
   }
 
   /// The queue must not be empty.
   T pop() {
     assert(!empty());
+    if (express_) {
+      T item = std::move(*express_);
+      express_.reset();
+      return item;
+    }
     Bucket& bucket = buckets_[top_];
     T item = std::move(*bucket.head);
     std::destroy_at(bucket.head);
@@ -79,7 +81,7 @@ class BucketQueue {
   }
 
   /// Destroys every item and frees all memory.
-  void clear() noexcept {
+  [[gnu::noinline]] void clear() noexcept {
     for (Bucket& bucket : buckets_) {
       while (bucket.head != bucket.tail) {
         std::destroy_at(bucket.head++);
@@ -90,7 +92,8 @@ class BucketQueue {
     while (spares_ != nullptr) delete std::exchange(spares_, spares_->next);
     buckets_ = std::vector<Bucket>();
     occupied_ = {};
-    size_ = top_ = spare_count_ = 0;
+    size_ = spare_count_ = bucket_count_ = top_ = 0;
+    express_.reset();
     was_deep_ = false;
   }
 
@@ -98,7 +101,13 @@ class BucketQueue {
     buckets_.swap(other.buckets_);
     std::swap(levels_, other.levels_);
     std::swap(size_, other.size_);
+    std::swap(bucket_count_, other.bucket_count_);
     std::swap(top_, other.top_);
+    std::swap(express_level_, other.express_level_);
+    std::optional<T> mine;
+    hand_over(express_, mine);
+    hand_over(other.express_, express_);
+    hand_over(mine, other.express_);
     std::swap(occupied_, other.occupied_);
     std::swap(spares_, other.spares_);
     std::swap(spare_count_, other.spare_count_);
@@ -106,6 +115,11 @@ class BucketQueue {
   }
 
  private:
+  // Not std::uint64_t, so that the compiler knows that storing such a payload leaves these alone.
+  using Word = unsigned long long;
+  // By reference, a small item would have to be in memory on the fast path too.
+  using Argument = std::conditional_t<std::is_trivially_copyable_v<T>, T, T&&>;
+
   struct Chunk {
     alignas(T) std::array<std::byte, ChunkItems * sizeof(T)> storage;
     Chunk* next;
@@ -122,7 +136,42 @@ class BucketQueue {
     T* tail_end = nullptr;
   };
 
-  [[gnu::noinline]] void push_to_new_chunk(Bucket& bucket, T&& item) {
+  /// Makes the buckets, vacates the express slot, and clamps the level.
+  [[gnu::noinline]] std::size_t prepare_push(std::size_t level) {
+    buckets_.resize(levels_);
+    bucket_count_ = static_cast<unsigned>(levels_);
+    if (express_) {
+      push_to_bucket(express_level_, std::move(*express_));
+      express_.reset();
+    }
+    return std::min(level, levels_ - 1);
+  }
+
+  void push_to_bucket(std::size_t level, T&& item) {
+    Bucket& bucket = buckets_[level];
+    const bool was_empty = bucket.head == bucket.tail;
+    if (bucket.tail == bucket.tail_end) [[unlikely]] {
+      push_to_new_chunk(bucket, std::move(item));
+    } else {
+      std::construct_at(bucket.tail, std::move(item));
+      ++bucket.tail;
+    }
+    if (was_empty) {
+      occupied_[level / 64] |= Word{1} << (level % 64);
+      top_ = std::max(top_, static_cast<unsigned>(level));
+    }
+    ++size_;
+  }
+
+  /// T need not be assignable, so optionals cannot simply be swapped.
+  static void hand_over(std::optional<T>& from, std::optional<T>& to) noexcept {
+    if constexpr (std::is_nothrow_move_constructible_v<T>) {
+      if (from) to.emplace(std::move(*from));
+      from.reset();
+    }
+  }
+
+  [[gnu::noinline]] void push_to_new_chunk(Bucket& bucket, Argument item) {
     if (spares_ == nullptr) keep_spare(new Chunk);
     Chunk* chunk = spares_;
     std::construct_at(chunk->begin(), std::move(item));
@@ -158,19 +207,23 @@ class BucketQueue {
 
   void leave_level(Bucket& bucket) noexcept {
     bucket.head = bucket.tail = bucket.head_end - ChunkItems;
-    std::size_t word = top_ / 64;
-    occupied_[word] &= ~(std::uint64_t{1} << (top_ % 64));
+    unsigned word = top_ / 64;
+    occupied_[word] &= ~(Word{1} << (top_ % 64));
     while (word > 0 && occupied_[word] == 0) --word;
-    top_ = (word * 64) + 63 - static_cast<std::size_t>(std::countl_zero(occupied_[word] | 1));
+    top_ = (word * 64) + 63 - static_cast<unsigned>(std::countl_zero(occupied_[word] | 1));
     if (was_deep_ && empty()) [[unlikely]]
       clear();
   }
 
   std::vector<Bucket> buckets_;  // Made by the first push, so that an unused queue is small.
   std::size_t levels_;
-  std::size_t size_ = 0;
-  std::size_t top_ = 0;
-  std::array<std::uint64_t, max_levels / 64> occupied_{};
+  Word size_ = 0;  // In the buckets.
+  unsigned bucket_count_ = 0;
+  unsigned top_ = 0;
+  // An item more urgent than the whole backlog usually leaves next. It waits here, until any other push.
+  std::optional<T> express_;
+  unsigned express_level_ = 0;
+  std::array<Word, max_levels / 64> occupied_{};
   Chunk* spares_ = nullptr;
   std::size_t spare_count_ = 0;
   bool was_deep_ = false;

@@ -22,7 +22,8 @@ class Bitmap {
   }
 
   void erase(std::size_t member) {
-    if ((words_[member / 64] &= ~bit(member)) == 0) used_words_ &= ~bit(member / 64);
+    words_[member / 64] &= ~bit(member);
+    if (words_[member / 64] == 0) used_words_ &= ~bit(member / 64);
   }
 
   /// The first member at or after `start`, going round at the end. The set must not be empty.
