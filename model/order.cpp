@@ -34,7 +34,10 @@ bool is_passed_over(const Turn& turn, const Queue& queue, const Message& message
 /// The first message of a lane that is not passed over, from `rank` on.
 const Message* first_in(const Turn& turn, const Queue& queue, Home home, Lane lane, Asker asker,
                         Number rank = std::numeric_limits<Number>::min()) {
-  auto message = queue.ready.lower_bound(Ticket{{home, lane, rank, std::numeric_limits<Number>::min()}});
+  const Place start{home, lane, rank, std::numeric_limits<Number>::min()};
+  if (queue.ready.empty() || queue.ready.rbegin()->place < start) return nullptr;
+  auto message =
+      start < queue.ready.begin()->place ? queue.ready.begin() : queue.ready.lower_bound(Ticket{start});
   for (; message != queue.ready.end() && message->place.home == home && message->place.lane == lane;
        ++message) {
     if (!is_passed_over(turn, queue, *message, asker)) return &*message;

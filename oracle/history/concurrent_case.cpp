@@ -112,6 +112,7 @@ void check_concurrent_case(const ConcurrentCase& subject, SearchAllowance& allow
   report.steps += history.intervals.size();
   const SetUp set_up = find_set_up(history, subject.profile);
   route_publishes(history, set_up, subject.profile);
+  history.ids.seal();
   add_finding(subject, history, judge_history(subject, history, set_up, allowance), report);
 }
 

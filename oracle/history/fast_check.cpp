@@ -29,6 +29,7 @@ class FastCheck {
     if (has_other_departures_) return unsure(doubt_);
     const Arrangement arrangement = arrange(history_, profile_, queue_, lives);
     if (arrangement.conflict) return violated(*arrangement.conflict);
+    lives.lives = std::vector<Life>();
     if (lives.is_incomplete) doubt_ = "settles or closes that overlap a message's deliveries";
     if (!arrangement.doubt.empty()) doubt_ = arrangement.doubt;
     if (!lives.unanswered_gets.empty()) allow_for_unanswered_gets(lives, arrangement);

@@ -158,7 +158,10 @@ class Biographer {
       const Event* arrival = index == 0 ? publish_ : requeues_[index - 1];
       const bool is_delivered = index < deliveries_.size();
       if (!is_delivered && when(arrival).returned == never) break;
-      Stay stay{.id = id_, .arrives = when(arrival), .arrival_entry = arrival->entry, .is_return = index > 0};
+      Stay stay{.id = id_ & 0x7FFFFFFFU,
+                .is_return = index > 0,
+                .arrives = when(arrival),
+                .arrival_entry = arrival->entry};
       if (is_delivered) {
         stay.leaves = when(deliveries_[index]);
         stay.departure_entry = deliveries_[index]->entry;

@@ -170,10 +170,17 @@ void sort_stays(std::vector<Stay>& stays) {
     for (const Stay& stay : stays) grouped[starts[{stay.lane, stay.level}]++] = stay;
     stays = std::move(grouped);
   }
-  const auto order = [](const Stay& stay) {
-    return std::tuple(stay.lane, stay.level, stay.arrives.returned);
-  };
-  if (!std::ranges::is_sorted(stays, {}, order)) std::ranges::sort(stays, {}, order);
+  if (starts.size() > few_groups) {
+    std::ranges::sort(
+        stays, {}, [](const Stay& stay) { return std::tuple(stay.lane, stay.level, stay.arrives.returned); });
+    return;
+  }
+  for (std::span<Stay> left = stays; !left.empty();) {
+    const std::span<Stay> group = take_run(left, [](const Stay& one, const Stay& other) {
+      return one.lane == other.lane && one.level == other.level;
+    });
+    std::ranges::sort(group, {}, [](const Stay& stay) { return stay.arrives.returned; });
+  }
 }
 
 }  // namespace

@@ -10,12 +10,12 @@ namespace mqspec::oracle {
 struct Stay {
   Number level = 0;  ///< The smaller leaves first. Equal levels leave in order of arrival.
   Index lane = 0;    ///< No order holds between lanes.
-  Index id = 0;
+  Index id : 31 = 0;
+  bool is_return : 1 = false;
   Interval arrives{};
   Interval leaves{never, never};
   Index arrival_entry = 0;
   Index departure_entry = no_index;
-  bool is_return = false;
 };
 
 struct EmptyGet {

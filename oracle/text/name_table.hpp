@@ -16,6 +16,9 @@ class NameTable {
   /// The name's number, counting from 0, and whether the name is new.
   std::pair<std::uint32_t, bool> add(std::string_view name);
 
+  /// Frees the index. No name may be added afterwards.
+  void seal() { slots_ = std::vector<Slot>(); }
+
   [[nodiscard]] std::string_view name(std::uint32_t number) const;
   [[nodiscard]] std::size_t size() const { return ends_.size(); }
 
