@@ -22,8 +22,8 @@ mqspec_test_program(mqspec_tests SOURCES ${sources} LINKS mqspec_faults mqspec_f
 add_test(NAME scenarios COMMAND mqspec_tests --gtest_filter=Rules*:Profiles*)
 add_test(NAME laws COMMAND mqspec_tests --gtest_filter=Both*:Corruption*)
 add_test(NAME differential COMMAND mqspec_tests --gtest_filter=Differential*)
-add_test(NAME faults COMMAND mqspec_tests --gtest_filter=Faults*)
-add_test(NAME units COMMAND mqspec_tests --gtest_filter=-Rules*:Profiles*:Both*:Corruption*:Differential*:Faults*)
+add_test(NAME faults COMMAND mqspec_tests --gtest_filter=Faults*:Steering*:Disguises*)
+add_test(NAME units COMMAND mqspec_tests --gtest_filter=-Rules*:Profiles*:Both*:Corruption*:Differential*:Faults*:Steering*:Disguises*)
 
 mqspec_test_program(mqspec_exhaustive SOURCES exhaustive/exhaustive.cpp LINKS mqspec::oracle)
 add_test(NAME exhaustive_unkeyed COMMAND mqspec_exhaustive 2 2 2 2)
@@ -58,5 +58,5 @@ endforeach()
 set_tests_properties(test_live test_live_adapters PROPERTIES LABELS live COST 100)
 set_tests_properties(test_outside PROPERTIES LABELS outside)
 # Too slow under sanitizers, or not possible there.
-set_tests_properties(faults laws exhaustive_unkeyed test_faults test_limits test_manual PROPERTIES LABELS slow)
+set_tests_properties(faults exhaustive_unkeyed exhaustive_keyed test_faults test_limits test_manual PROPERTIES LABELS slow)
 add_custom_target(tests DEPENDS mqspec faulty_adapter mqspec_tests mqspec_exhaustive heap_test heap_fuzz)

@@ -56,12 +56,13 @@ bool Game::collect_pushes() {
   return true;
 }
 
-/// Stops at the first push.
+/// Stops at the first push. The last poll begins after the time is up, so a pause of our own blames nobody.
 bool Game::collect_for(Clock::duration duration) {
-  for (const Clock::time_point started = Clock::now(); !collect_pushes(); back_off(started)) {
-    if (Clock::now() - started >= duration) return false;
+  for (const Clock::time_point started = Clock::now();; back_off(started)) {
+    const bool is_last = Clock::now() - started >= duration;
+    if (collect_pushes()) return true;
+    if (is_last) return false;
   }
-  return true;
 }
 
 std::optional<Name> Game::find_lagging_queue(const model::State& expected) {
@@ -108,14 +109,16 @@ Ruling Game::await_last_step() {
     return Ruling::undecided;
   }
   const Clock::time_point started = Clock::now();
-  const auto is_late = [&] { return Clock::now() - started > push_deadline(); };
+  constexpr std::size_t most_late_polls = 100;  // A target may never stop pushing.
+  std::size_t late_polls = 0;
   bool has_listened = false;
   while (true) {
     Judge after = judge_;
     const Ruling ruling = judge_last_step(after);
     bool has_news = false;
     if (ruling != Ruling::fine && (ruling == Ruling::undecided || after.mismatch().push_is_due)) {
-      has_news = !is_late() && collect_for(push_deadline() - (Clock::now() - started));
+      const Clock::duration left = push_deadline() - (Clock::now() - started);
+      has_news = (left > Clock::duration() || ++late_polls < most_late_polls) && collect_for(left);
       if (has_news) player_.slowest_push_ = std::max(player_.slowest_push_, Clock::now() - started);
       played_.depends_on_timing = played_.depends_on_timing || !has_news;
     } else if (ruling == Ruling::fine) {

@@ -60,6 +60,14 @@ TEST(Disguises, RaiseNoFalseAlarm) {
   }
 }
 
+// With no time at all for a push, the one poll that is always made has to find it.
+TEST(Disguises, AreNotBlamedForThePlayersOwnDelay) {
+  const auto target = props::make_faulty_target({"correct"}, {.push_delay_ms = 0});
+  Player player(*target, {.push = Milliseconds(0)});
+  EXPECT_EQ(player.play({}, {{Declare{"q"}}, {Consume{"q", "c"}}, {Publish{"q", "A"}}}).ending,
+            Ending::conforms);
+}
+
 TEST(Steering, FindsAFaultBehindAShallowOne) {
   const auto named = [](std::string_view name) {
     return *std::ranges::find(props::all_faults(), name, &Fault::name);
