@@ -61,6 +61,27 @@ TEST(Allocation, NoneInTheEngineAtSteadyDepth) {
             0U);
 }
 
+// A slot that is not freed changes no answer, so only this shows it.
+TEST(Allocation, NoWayOfLeavingTheEngineLeaks) {
+  Engine engine;
+  engine.apply(Declare{.queue = "q", .max_length = 5, .delivery_limit = 1, .ttl_ms = 10});
+  std::size_t bytes_when_warm = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    if (round == 1000) bytes_when_warm = bytes_in_use;
+    const auto publish = [&](int count) {
+      for (; count > 0; --count) engine.apply(Publish{"q", std::to_string((round * 10) + count)});
+    };
+    publish(6);
+    engine.apply(Get{.queue = "q", .ack = true});
+    for (const Settlement how : {Settlement::ack, Settlement::reject, Settlement::requeue}) {
+      engine.apply(Settle{how, "q", engine.apply(Get{"q", "c"}).got->id});
+    }
+    engine.apply(round % 2 == 0 ? Command(Advance{10}) : Command(Purge{"q"}));
+    engine.apply(Close{"c"});
+  }
+  EXPECT_LE(bytes_in_use, bytes_when_warm);
+}
+
 TEST(Allocation, FollowsTheBacklogAndIsGivenBack) {
   constexpr std::size_t depth = 1'000'000;
   const std::size_t before = bytes_in_use;

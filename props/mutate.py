@@ -68,7 +68,8 @@ def fate_in(copy: Path) -> str:
         return "invalid"
     passes = all(succeeds("build/props/mqspec_tests", "--gtest_fail_fast", f"--gtest_filter={suite}", folder=copy)
                  for suite in SUITES)
-    return "survived" if passes else "killed"
+    passes = passes and succeeds("ninja", "-C", "build", "allocation_test", folder=copy)
+    return "survived" if passes and succeeds("build/props/allocation_test", folder=copy) else "killed"
 
 
 def try_mutant(mutant: Mutant, copies: Queue[Path]) -> str:

@@ -52,11 +52,11 @@ class RabbitMQ(ProgramTest):
         self.assertNotIn("secret", done.stdout + done.stderr)
 
     def test_ctrl_c_leaves_nothing_behind(self):
-        def queues():
-            return list(self.home.glob("mqspec-rabbitmq/5701/data/*/msg_stores/vhosts/*/queues/*"))
-        with subprocess.Popen([MQSPEC, "test", "--time", "5m", *PLAIN], cwd=self.folder, stdout=subprocess.DEVNULL) as run:
-            while not queues() and run.poll() is None:
-                time.sleep(0.01)
-            time.sleep(0.5)
+        with subprocess.Popen([MQSPEC, "test", "--time", "1m", *PLAIN], cwd=self.folder, stdout=subprocess.PIPE) as run:
+            time.sleep(3)
             run.send_signal(signal.SIGINT)
-        self.assertEqual((run.returncode, queues()), (3, []))
+            self.assertIn(b"interrupted", run.communicate()[0])
+        self.assertEqual(run.returncode, 3)
+        names = subprocess.run([BROKER, "names", "3.10"], env=self.environment, capture_output=True, text=True, check=True)
+        self.assertIn("amq.direct", names.stdout)
+        self.assertNotIn("mqspec_", names.stdout)
