@@ -22,7 +22,7 @@ SWAPS = [(" == ", " != "), (" != ", " == "), (" < ", " <= "), (" <= ", " < "), (
 STATEMENT = re.compile(r"^\s+(?!return|const|using|turn\.cite)[\w.>+-]+(\(.*\)|\w);$")
 # Quickest first, so that most mutants die at once.
 SUITES = ["Rules*:Engine*:Model*:Knobs*:Slack*:Containers*:HiddenK*", "Differential.TheModel*:Profiles*",
-          "Both*:Differential.The[CJ]*:Generator*"]
+          "Both*:Differential.TheC*:Differential.TheJ*:Generator*"]
 
 
 class Mutant(NamedTuple):
