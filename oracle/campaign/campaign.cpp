@@ -162,12 +162,9 @@ class Campaign {
 
   void investigate(Played original) {
     const std::string rule_id = rule_id_of(profile_, original);
-    const bool is_reported = std::ranges::any_of(
-        findings_.failures, [&](const Failure& other) { return other.signature.rule_id == rule_id; });
-    if (is_reported &&
-        ++shrinks_[rule_id] >=
-            (player_.capabilities().real_clock ? 2 : most_shrinks_per_rule) + times_reported(rule_id))
-      return;
+    const std::size_t reported = times_reported(rule_id);
+    const std::size_t most_shrinks = player_.capabilities().real_clock ? 2 : most_shrinks_per_rule;
+    if (reported > 0 && ++shrinks_[rule_id] >= most_shrinks + reported) return;
     const bool was_hasty = runs_out_deadlines_;
     const bool ran_out_a_deadline = original.ending == Ending::hung || original.outcome.mismatch.push_is_due;
 

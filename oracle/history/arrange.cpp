@@ -140,11 +140,7 @@ class Arranger {
           has_unranked || (!profile_.default_priority &&
                            life.publish->has_priority != lives_.lives.front().publish->has_priority);
     }
-    const bool levels_are_strict = profile_.level_service == LevelService::strict &&
-                                   profile_.priority_direction != Direction::unspecified &&
-                                   profile_.priority_applies != PriorityApplies::unspecified &&
-                                   profile_.priority_levels != Levels::unspecified;
-    if (!has_unranked && (!has_levels || levels_are_strict)) return;
+    if (!has_unranked && (!has_levels || orders_levels_strictly(profile_))) return;
     result_.doubt = "levels that the profile does not order strictly";
     std::map<std::tuple<Index, Number, bool>, Index> lanes;
     for (const Life& life : lives_.lives) {
@@ -198,6 +194,13 @@ class Arranger {
 };
 
 }  // namespace
+
+bool orders_levels_strictly(const Profile& profile) {
+  return profile.level_service == LevelService::strict &&
+         profile.priority_direction != Direction::unspecified &&
+         profile.priority_applies != PriorityApplies::unspecified &&
+         profile.priority_levels != Levels::unspecified;
+}
 
 Arrangement arrange(const History& history, const Profile& profile, const model::Queue& queue, Lives& lives) {
   return Arranger(history, profile, queue, lives).run();

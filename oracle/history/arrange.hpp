@@ -14,6 +14,9 @@ struct Arrangement {
   bool is_one_line = true;  ///< One lane and one level.
 };
 
+/// The interval methods are exact for several levels only under such a profile.
+bool orders_levels_strictly(const Profile& profile);
+
 Arrangement arrange(const History& history, const Profile& profile, const model::Queue& queue, Lives& lives);
 
 }  // namespace mqspec::oracle

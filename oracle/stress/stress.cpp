@@ -8,6 +8,7 @@
 
 #include "oracle/format/trace_writer.hpp"
 #include "oracle/generate/dice.hpp"
+#include "oracle/history/arrange.hpp"
 #include "oracle/play/interrupt.hpp"
 
 namespace mqspec::oracle {
@@ -34,12 +35,8 @@ std::vector<Workload> workloads_for(const Features& features, const Profile& pro
   if (profile.default_partitions > 1 && may_choose_partitions) plain.queue.partitions = 1;
   std::vector<Workload> workloads{plain};
 
-  const bool levels_are_strict = profile.level_service == LevelService::strict &&
-                                 profile.priority_direction != Direction::unspecified &&
-                                 profile.priority_applies != PriorityApplies::unspecified &&
-                                 profile.priority_levels != Levels::unspecified;
   Workload urgent = plain;
-  urgent.has_priorities = levels_are_strict && features.has(Op::publish, Field::priority);
+  urgent.has_priorities = orders_levels_strictly(profile) && features.has(Op::publish, Field::priority);
   if (profile.accepts_max_priority && features.has(Op::declare, Field::max_priority)) {
     urgent.queue.max_priority = std::clamp<Number>(3, profile.least_max_priority, profile.most_max_priority);
   }
