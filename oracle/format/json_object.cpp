@@ -55,7 +55,12 @@ std::optional<Field> find_field(std::string_view key) {
   return find_spelling(key);
 }
 
-std::optional<Number> number_in(Json json) {
+// Left to itself, the compiler calls simdjson's small accessors, which costs more than they do.
+[[gnu::flatten]] std::optional<std::string_view> text_in(Json json) {
+  return json.is_string() ? std::optional(json.get_string().value_unsafe()) : std::nullopt;
+}
+
+[[gnu::flatten]] std::optional<Number> number_in(Json json) {
   switch (json.type()) {
     case JsonType::INT64:
       return json.get_int64().value_unsafe();
@@ -91,13 +96,13 @@ void mistyped(Field field, Json json, std::string_view expected) {
 }
 
 void convert(Field field, Json json, Name& into) {
-  if (json.is_string()) {
-    const std::string_view text = json.get_string().value_unsafe();
-    if (text.size() > limits::name_bytes) {
+  if (const auto text = text_in(json)) {
+    if (text->size() > limits::name_bytes) {
       throw BadRecord(
           fmt::format("'{}' is longer than the limit of {} bytes", name_of(field), limits::name_bytes));
     }
-    into.assign(text.data(), text.size());
+    into.clear();
+ into.append(*text);
   } else if (json.type() == JsonType::UINT64) {
     into = std::to_string(json.get_uint64().value_unsafe());
   } else if (const auto number = number_in(json)) {
@@ -120,7 +125,7 @@ void convert(Field field, Json json, Number& into) {
 
 void convert(Field field, Json json, bool& into) {
   if (json.get(into) == simdjson::SUCCESS) return;
-  const std::string word = json.is_string() ? folded(json.get_string().value_unsafe()) : "";
+  const std::string word = folded(text_in(json).value_or(""));
   const Number number = number_in(json).value_or(-1);
   into = word == "true" || number == 1;
   if (!into && word != "false" && number != 0) {
@@ -130,13 +135,13 @@ void convert(Field field, Json json, bool& into) {
 
 void convert(Field field, Json json, Time& into) {
   if (json.type() == JsonType::INT64) {
-    into = static_cast<Time>(json.get_int64().value_unsafe());
+    into = static_cast<Time>(number_in(json).value());
   } else if (json.type() == JsonType::UINT64) {
     into = static_cast<Time>(json.get_uint64().value_unsafe());
   } else if (json.type() == JsonType::DOUBLE) {
     into = json.get_double().value_unsafe();
   } else {
-    const std::string_view text = json.is_string() ? trimmed(json.get_string().value_unsafe()) : "";
+    const std::string_view text = trimmed(text_in(json).value_or(""));
     const char* end = text.data() + text.size();
     double decimal = 0;
     if (text.empty() || std::from_chars(text.data(), end, decimal).ptr != end || !std::isfinite(decimal)) {
@@ -158,10 +163,10 @@ void convert(Field field, Json json, std::vector<std::string>& into) {
 }
 
 std::size_t convert_word(Field field, Json json, Words words) {
-  if (!json.is_string()) mistyped(field, json, "a string");
-  const std::string_view word = json.get_string().value_unsafe();
-  if (const auto index = find_word(words, word)) return *index;
-  throw BadRecord(unknown_word(name_of(field), words, word));
+  const std::optional<std::string_view> word = text_in(json);
+  if (!word) mistyped(field, json, "a string");
+  if (const auto index = find_word(words, *word)) return *index;
+  throw BadRecord(unknown_word(name_of(field), words, *word));
 }
 
 void JsonObject::load(simdjson::dom::object object, FieldWarnings& warnings) {

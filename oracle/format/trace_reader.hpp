@@ -65,7 +65,7 @@ class CaseGuard {
  private:
   std::string file_;
   NameTable ids_;
-  std::vector<std::size_t> lines_;
+  BigVector<std::size_t> lines_;
   NameTable queues_;
   std::size_t steps_ = 0;
 };

@@ -29,7 +29,7 @@ class FastCheck {
     if (has_other_departures_) return unsure(doubt_);
     const Arrangement arrangement = arrange(history_, profile_, queue_, lives);
     if (arrangement.conflict) return violated(*arrangement.conflict);
-    lives.lives = std::vector<Life>();
+    lives.lives = BigVector<Life>();
     if (lives.is_incomplete) doubt_ = "settles or closes that overlap a message's deliveries";
     if (!arrangement.doubt.empty()) doubt_ = arrangement.doubt;
     if (!lives.unanswered_gets.empty()) allow_for_unanswered_gets(lives, arrangement);
@@ -124,8 +124,8 @@ class FastCheck {
       conflict_ = {outcome.mismatch.rule, outcome.mismatch.observed, outcome.mismatch.allowed, {other.entry}};
   }
 
-  [[nodiscard]] std::optional<Conflict> find_conflict(std::vector<Stay>& stays,
-                                                      const std::vector<EmptyGet>& empties) const {
+  [[nodiscard]] std::optional<Conflict> find_conflict(BigVector<Stay>& stays,
+                                                      const BigVector<EmptyGet>& empties) const {
     std::optional<Conflict> conflict = find_order_conflict(history_, stays);
     return conflict ? conflict : find_empty_conflict(history_, stays, empties);
   }
@@ -143,7 +143,7 @@ class FastCheck {
         unseen[index]->leaves.call = lives.unanswered_gets[index];
       return;
     }
-    std::vector<Stay> if_they_took_nothing = lives.stays;
+    BigVector<Stay> if_they_took_nothing = lives.stays;
     if (!find_conflict(if_they_took_nothing, lives.empties)) return;
     doubt_ = "unanswered gets together with priorities, partitions or requeues";
     for (Stay& stay : lives.stays) {

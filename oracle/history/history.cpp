@@ -31,7 +31,7 @@ class Loader {
   }
 
   History finish() {
-    published_on_ = std::vector<std::size_t>();
+    published_on_ = BigVector<std::size_t>();
     ranks_.finish(history_);
     route_pushes();
     return std::move(history_);
@@ -115,7 +115,7 @@ class Loader {
   History history_;
   RankBuilder ranks_;
   Index entry_ = 0;
-  std::vector<std::size_t> published_on_;
+  BigVector<std::size_t> published_on_;
   std::pair<const Name, QueueHistory>* last_queue_ = nullptr;
 };
 

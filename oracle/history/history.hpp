@@ -44,20 +44,20 @@ struct OtherStep {
 };
 
 struct QueueHistory {
-  std::vector<Event> events;
+  BigVector<Event> events;
   std::vector<OtherStep> others;
   bool has_sessions_or_lifetimes = false;
 };
 
 struct History {
-  std::vector<Interval> intervals;  ///< By entry. Untimed entries come first in time, one after another.
+  BigVector<Interval> intervals;  ///< By entry. Untimed entries come first in time, one after another.
   std::vector<bool> is_timed;
   Rank last_rank = 0;
   NameTable ids;
   NameTable labels;
   std::map<Name, QueueHistory> queues;
   std::vector<OtherStep> others;  ///< Those that name no queue.
-  std::vector<Event> unrouted;    ///< Pushes whose queue is not known.
+  BigVector<Event> unrouted;      ///< Pushes whose queue is not known.
 
   [[nodiscard]] Interval interval_of(const Event& event) const {
     Interval interval = intervals[event.entry];

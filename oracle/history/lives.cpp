@@ -11,10 +11,10 @@
 namespace mqspec::oracle {
 namespace {
 
-using Events = std::vector<const Event*>;
+using Events = BigVector<const Event*>;
 
 /// The events that name a message, in runs of one id.
-Events group_by_id(const std::vector<Event>& events, std::size_t ids) {
+Events group_by_id(const BigVector<Event>& events, std::size_t ids) {
   Events grouped;
   grouped.reserve(events.size());
   for (const Event& event : events) {
@@ -24,7 +24,7 @@ Events group_by_id(const std::vector<Event>& events, std::size_t ids) {
     std::ranges::sort(grouped, {}, [](const Event* event) { return std::pair(event->id, event); });
     return grouped;
   }
-  std::vector<Index> starts(ids + 1);
+  BigVector<Index> starts(ids + 1);
   for (const Event* event : grouped) ++starts[event->id + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   for (const Event& event : events) {
@@ -204,7 +204,7 @@ class Biographer {
 
 }  // namespace
 
-Lives trace_lives(const History& history, const std::vector<Event>& events, const LifeRules& rules) {
+Lives trace_lives(const History& history, const BigVector<Event>& events, const LifeRules& rules) {
   Lives lives;
   std::size_t arrivals = 0;
   for (const Event& event : events) {

@@ -14,9 +14,9 @@ struct Life {
 };
 
 struct Lives {
-  std::vector<Life> lives;  ///< Of the messages that were certainly published.
-  std::vector<Stay> stays;  ///< Without level and lane.
-  std::vector<EmptyGet> empties;
+  BigVector<Life> lives;  ///< Of the messages that were certainly published.
+  BigVector<Stay> stays;  ///< Without level and lane.
+  BigVector<EmptyGet> empties;
   std::vector<Rank> unanswered_gets;  ///< Their calls.
   bool has_unseen_publishes = false;  ///< Unanswered, and never delivered.
   bool has_returns = false;
@@ -30,6 +30,6 @@ struct LifeRules {
   bool has_other_returns = false;  ///< A close, a lease or a restart may return messages too.
 };
 
-Lives trace_lives(const History& history, const std::vector<Event>& events, const LifeRules& rules);
+Lives trace_lives(const History& history, const BigVector<Event>& events, const LifeRules& rules);
 
 }  // namespace mqspec::oracle

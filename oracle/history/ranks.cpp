@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <numeric>
 
 namespace mqspec::oracle {
@@ -10,76 +9,92 @@ namespace {
 
 constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
 
+std::optional<std::int64_t> as_whole_number(Time time) {
+  // Going through a double is much faster, and nearly always enough.
+  const auto rounded = static_cast<double>(time);
+  if (time < -0x1p63L || time >= 0x1p63L) return std::nullopt;
+  const auto whole = -0x1p53 < rounded && rounded < 0x1p53 ? static_cast<std::int64_t>(rounded)
+                                                           : static_cast<std::int64_t>(time);
+  return static_cast<Time>(whole) == time ? std::optional(whole) : std::nullopt;
+}
+
 }  // namespace
 
-void RankBuilder::add_time(Time time, Index slot) {
-  const bool is_in_range = time >= -0x1p63L && time < 0x1p63L;
-  const std::int64_t whole = is_in_range ? std::llrint(time) : 0;
-  if (!has_other_times_ && static_cast<Time>(whole) != time) {
-    has_other_times_ = true;
-    for (const Stamp& stamp : stamps_)
-      other_times_.push_back(static_cast<Time>(static_cast<std::int64_t>(stamp.time ^ sign_bit)));
+void RankBuilder::add_time(std::optional<Time> time) {
+  const std::optional<std::int64_t> whole = as_whole_number(time.value_or(0));
+  if (!whole || !other_times_.empty()) {
+    for (std::size_t slot = other_times_.size(); slot < keys_.size(); ++slot)
+      other_times_.push_back(static_cast<Time>(static_cast<std::int64_t>(keys_[slot] ^ sign_bit)));
+    other_times_.push_back(time.value_or(0));
   }
-  if (has_other_times_) other_times_.push_back(time);
-  stamps_.push_back({static_cast<std::uint64_t>(whole) ^ sign_bit, slot});
+  keys_.push_back(static_cast<std::uint64_t>(whole.value_or(0)) ^ sign_bit);
+  has_time_.push_back(time.has_value());
 }
 
 void RankBuilder::add(const Entry& entry) {
-  const auto slot = static_cast<Index>(2 * is_timed_.size());
   is_timed_.push_back(entry.is_timed());
-  if (entry.call) add_time(*entry.call, slot);
-  if (entry.returned && entry.step.observation.error != Error::timeout) add_time(*entry.returned, slot + 1);
+  add_time(entry.call);
+  add_time(entry.step.observation.error == Error::timeout ? std::nullopt : entry.returned);
 }
 
-// Spreading the stamps over buckets by time leaves only tiny sorts, unless the times are bunched.
-void RankBuilder::sort_stamps() {
-  if (has_other_times_) {
-    std::vector<Time> distinct = other_times_;
-    std::ranges::sort(distinct);
-    for (std::size_t index = 0; index < stamps_.size(); ++index) {
-      stamps_[index].time = static_cast<std::uint64_t>(
-          std::ranges::lower_bound(distinct, other_times_[index]) - distinct.begin());
-    }
-  }
-  if (stamps_.empty()) return;
-  const auto [least, most] = std::ranges::minmax(stamps_, {}, &Stamp::time);
-  const int spare_bits = static_cast<int>(std::bit_width(most.time - least.time)) -
-                         static_cast<int>(std::bit_width(stamps_.size()));
-  const auto shift = static_cast<unsigned>(std::clamp(spare_bits + 1, 0, 63));
-  const auto bucket_of = [&, origin = least.time](const Stamp& stamp) {
-    return (stamp.time - origin) >> shift;
-  };
+void RankBuilder::number_other_times() {
+  BigVector<Time> sorted = other_times_;
+  std::ranges::sort(sorted);
+  for (std::size_t slot = 0; slot < other_times_.size(); ++slot)
+    keys_[slot] =
+        static_cast<std::uint64_t>(std::ranges::lower_bound(sorted, other_times_[slot]) - sorted.begin());
+  other_times_ = BigVector<Time>();
+}
 
-  std::vector<Index> ends(bucket_of(most) + 2);
-  for (const Stamp& stamp : stamps_) ++ends[bucket_of(stamp) + 1];
+// Spreading the slots over buckets by time leaves only tiny sorts, unless the times are bunched.
+BigVector<RankBuilder::Slot> RankBuilder::slots_in_order() const {
+  const auto for_each_slot = [&](const auto& visit) {
+    for (Slot slot = 0; slot < keys_.size(); ++slot) {
+      if (has_time_[slot]) visit(slot);
+    }
+  };
+  std::uint64_t least = UINT64_MAX;
+  std::uint64_t most = 0;
+  for_each_slot([&](Slot slot) {
+    least = std::min(least, keys_[slot]);
+    most = std::max(most, keys_[slot]);
+  });
+  if (least > most) return {};
+  const int spare_bits =
+      static_cast<int>(std::bit_width(most - least)) - static_cast<int>(std::bit_width(keys_.size()));
+  const auto shift = static_cast<unsigned>(std::clamp(spare_bits, 0, 63));
+
+  BigVector<Index> ends(((most - least) >> shift) + 2);
+  for_each_slot([&](Slot slot) { ++ends[((keys_[slot] - least) >> shift) + 1]; });
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<Stamp> spread(stamps_.size());
-  for (const Stamp& stamp : stamps_) spread[ends[bucket_of(stamp)]++] = stamp;
+  BigVector<Slot> slots(ends.back());
+  for_each_slot([&](Slot slot) { slots[ends[(keys_[slot] - least) >> shift]++] = slot; });
   for (Index begin = 0; const Index end : ends) {
     if (end - begin > 1) {
-      std::ranges::sort(spread.begin() + begin, spread.begin() + end, {},
-                        [](const Stamp& stamp) { return std::pair(stamp.time, stamp.slot % 2); });
+      std::ranges::sort(slots.begin() + begin, slots.begin() + end, {},
+                        [&](Slot slot) { return std::pair(keys_[slot], slot % 2); });
     }
     begin = end;
   }
-  stamps_ = std::move(spread);
+  return slots;
 }
 
 void RankBuilder::finish(History& history) {
-  sort_stamps();
+  number_other_times();
+  const BigVector<Slot> slots = slots_in_order();
+  keys_ = BigVector<std::uint64_t>();
   Rank rank = 1;
   history.intervals.resize(is_timed_.size());
   for (std::size_t entry = 0; entry < is_timed_.size(); ++entry) {
     history.intervals[entry] = is_timed_[entry] ? Interval{1, never} : Interval{rank + 1, rank + 2};
     if (!is_timed_[entry]) rank += 2;
   }
-  for (const Stamp& stamp : stamps_) {
-    Interval& interval = history.intervals[stamp.slot / 2];
-    (stamp.slot % 2 == 0 ? interval.call : interval.returned) = ++rank;
+  for (const Slot slot : slots) {
+    Interval& interval = history.intervals[slot / 2];
+    (slot % 2 == 0 ? interval.call : interval.returned) = ++rank;
   }
   history.last_rank = rank;
   history.is_timed = std::move(is_timed_);
-  stamps_ = std::vector<Stamp>();
 }
 
 }  // namespace mqspec::oracle

@@ -13,16 +13,16 @@ class RankBuilder {
   void finish(History& history);
 
  private:
-  struct Stamp {
-    std::uint64_t time;
-    Index slot;  ///< Twice the entry for a call, and one more for a return.
-  };
-  void add_time(Time time, Index slot);
-  void sort_stamps();
+  /// Twice the entry for a call, and one more for a return.
+  using Slot = Index;
 
-  std::vector<Stamp> stamps_;
-  std::vector<Time> other_times_;  // Every time, once one does not fit a signed 64-bit integer.
-  bool has_other_times_ = false;
+  void add_time(std::optional<Time> time);
+  void number_other_times();
+  [[nodiscard]] BigVector<Slot> slots_in_order() const;
+
+  BigVector<std::uint64_t> keys_;  // By slot. They compare as the times do.
+  BigVector<Time> other_times_;    // By slot, once a time does not fit a signed 64-bit integer.
+  std::vector<bool> has_time_;     // By slot.
   std::vector<bool> is_timed_;
 };
 

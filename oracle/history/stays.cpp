@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 #include "oracle/text/escape.hpp"
@@ -159,33 +160,38 @@ std::span<Stay> take_run(std::span<Stay>& stays, const Same& same) {
 }
 
 /// Few lanes and levels are the rule, and the stays come nearly in order of arrival, so grouping does most.
-void sort_stays(std::vector<Stay>& stays) {
-  constexpr std::size_t few_groups = 4096;
-  std::map<std::pair<Index, Number>, std::size_t> starts;
-  for (auto stay = stays.begin(); stay != stays.end() && starts.size() <= few_groups; ++stay)
-    ++starts[{stay->lane, stay->level}];
-  if (starts.size() > 1 && starts.size() <= few_groups) {
-    for (std::size_t next = 0; auto& [group, start] : starts) next += std::exchange(start, next);
-    std::vector<Stay> grouped(stays.size());
-    for (const Stay& stay : stays) grouped[starts[{stay.lane, stay.level}]++] = stay;
-    stays = std::move(grouped);
-  }
-  if (starts.size() > few_groups) {
+void sort_stays(BigVector<Stay>& stays) {
+  constexpr std::uint64_t few = 1024;
+  if (stays.empty()) return;
+  const auto [lowest, highest] = std::ranges::minmax(stays, {}, &Stay::level);
+  const std::uint64_t lanes =
+      std::ranges::max(stays, {}, [](const Stay& stay) { return stay.lane; }).lane + 1ULL;
+  const auto depth_of = [least = lowest.level](const Stay& stay) {
+    return static_cast<std::uint64_t>(stay.level) - static_cast<std::uint64_t>(least);
+  };
+  const std::uint64_t levels = std::min(depth_of(highest), few) + 1;
+  if (levels > few || lanes * levels > stays.size()) {
     std::ranges::sort(
         stays, {}, [](const Stay& stay) { return std::tuple(stay.lane, stay.level, stay.arrives.returned); });
     return;
   }
-  for (std::span<Stay> left = stays; !left.empty();) {
-    const std::span<Stay> group = take_run(left, [](const Stay& one, const Stay& other) {
-      return one.lane == other.lane && one.level == other.level;
-    });
-    std::ranges::sort(group, {}, [](const Stay& stay) { return stay.arrives.returned; });
+  const auto group_of = [&](const Stay& stay) { return (stay.lane * levels) + depth_of(stay); };
+  std::vector<Index> ends((lanes * levels) + 1);
+  for (const Stay& stay : stays) ++ends[group_of(stay) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  BigVector<Stay> grouped(stays.size());
+  for (const Stay& stay : stays) grouped[ends[group_of(stay)]++] = stay;
+  stays = std::move(grouped);
+  for (Index begin = 0; const Index end : ends) {
+    std::ranges::sort(stays.begin() + begin, stays.begin() + end, {},
+                      [](const Stay& stay) { return stay.arrives.returned; });
+    begin = end;
   }
 }
 
 }  // namespace
 
-std::optional<Conflict> find_order_conflict(const History& history, std::vector<Stay>& stays) {
+std::optional<Conflict> find_order_conflict(const History& history, BigVector<Stay>& stays) {
   sort_stays(stays);
   for (std::span<Stay> lanes_left = stays; !lanes_left.empty();) {
     const std::span<Stay> lane =
@@ -203,8 +209,8 @@ std::optional<Conflict> find_order_conflict(const History& history, std::vector<
   return std::nullopt;
 }
 
-std::optional<Conflict> find_empty_conflict(const History& history, const std::vector<Stay>& stays,
-                                            const std::vector<EmptyGet>& empties) {
+std::optional<Conflict> find_empty_conflict(const History& history, const BigVector<Stay>& stays,
+                                            const BigVector<EmptyGet>& empties) {
   if (empties.empty()) return std::nullopt;
   Cover cover;
   add_presence(cover, stays);
@@ -219,7 +225,7 @@ std::optional<Conflict> find_empty_conflict(const History& history, const std::v
   return std::nullopt;
 }
 
-std::optional<Conflict> find_overtaking_chain(std::vector<Stay> stays, Number partitions) {
+std::optional<Conflict> find_overtaking_chain(BigVector<Stay> stays, Number partitions) {
   std::ranges::sort(stays, {}, [](const Stay& stay) { return stay.arrives.call; });
   // For each length, the chain of stays that have all arrived whose last is the latest to leave.
   std::vector<Index> ends;

@@ -24,11 +24,11 @@ struct EmptyGet {
 };
 
 /// Sorts the stays, and narrows their departures to when they were possible.
-std::optional<Conflict> find_order_conflict(const History& history, std::vector<Stay>& stays);
+std::optional<Conflict> find_order_conflict(const History& history, BigVector<Stay>& stays);
 /// For stays that `find_order_conflict` has narrowed.
-std::optional<Conflict> find_empty_conflict(const History& history, const std::vector<Stay>& stays,
-                                            const std::vector<EmptyGet>& empties);
+std::optional<Conflict> find_empty_conflict(const History& history, const BigVector<Stay>& stays,
+                                            const BigVector<EmptyGet>& empties);
 /// Messages of one level that each overtake the last need a partition each.
-std::optional<Conflict> find_overtaking_chain(std::vector<Stay> stays, Number partitions);
+std::optional<Conflict> find_overtaking_chain(BigVector<Stay> stays, Number partitions);
 
 }  // namespace mqspec::oracle

@@ -23,7 +23,7 @@ std::pair<std::uint32_t, bool> NameTable::add(std::string_view name) {
   for (std::size_t index = hash & mask;; index = (index + 1) & mask) {
     Slot& slot = slots_[index];
     if (slot.number_plus_one == 0) {
-      text_ += name;
+      text_.insert(text_.end(), name.begin(), name.end());
       ends_.push_back(text_.size());
       slot = {hash, static_cast<std::uint32_t>(size())};
       return {slot.number_plus_one - 1, true};
@@ -39,8 +39,8 @@ std::string_view NameTable::name(std::uint32_t number) const {
 }
 
 void NameTable::grow() {
-  const std::vector<Slot> old =
-      std::exchange(slots_, std::vector<Slot>(std::max<std::size_t>(64, 2 * slots_.size())));
+  const BigVector<Slot> old =
+      std::exchange(slots_, BigVector<Slot>(std::max<std::size_t>(64, 2 * slots_.size())));
   const std::size_t mask = slots_.size() - 1;
   for (const Slot& slot : old) {
     if (slot.number_plus_one == 0) continue;

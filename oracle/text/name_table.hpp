@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
+
+#include "oracle/text/big_vector.hpp"
 
 namespace mqspec::oracle {
 
@@ -17,7 +17,7 @@ class NameTable {
   std::pair<std::uint32_t, bool> add(std::string_view name);
 
   /// Frees the index. No name may be added afterwards.
-  void seal() { slots_ = std::vector<Slot>(); }
+  void seal() { slots_ = BigVector<Slot>(); }
 
   [[nodiscard]] std::string_view name(std::uint32_t number) const;
   [[nodiscard]] std::size_t size() const { return ends_.size(); }
@@ -29,9 +29,9 @@ class NameTable {
   };
   void grow();
 
-  std::vector<Slot> slots_;
-  std::string text_;
-  std::vector<std::size_t> ends_;
+  BigVector<Slot> slots_;
+  BigVector<char> text_;
+  BigVector<std::size_t> ends_;
 };
 
 }  // namespace mqspec::oracle
