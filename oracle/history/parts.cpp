@@ -158,11 +158,15 @@ class Cutter {
 
 }  // namespace
 
+const Delivery* Operation::delivery() const {
+  if (op == Op::push) return &step.observation.pushed.front().delivery;
+  return step.observation.got ? &*step.observation.got : nullptr;
+}
+
 const Name* Operation::id() const {
-  if (op == Op::push) return &step.observation.pushed.front().delivery.id;
   if (const auto* publish = std::get_if<Publish>(&step.command)) return &publish->id;
   if (const auto* settle = std::get_if<Settle>(&step.command)) return &settle->id;
-  return step.observation.got ? &step.observation.got->id : nullptr;
+  return delivery() != nullptr ? &delivery()->id : nullptr;
 }
 
 std::vector<Part> cut_into_parts(const History& history, const SetUp& set_up,

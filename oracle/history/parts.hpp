@@ -14,6 +14,9 @@ struct Operation {
   Index entry = 0;
   bool is_answered = true;
 
+  [[nodiscard]] const Delivery* delivery() const;
+  /// For a push.
+  [[nodiscard]] const Name& pushed_to() const { return step.observation.pushed.front().consumer; }
   /// The message that it publishes, delivers or settles, if any.
   [[nodiscard]] const Name* id() const;
 };
@@ -31,6 +34,9 @@ struct Budget {
   std::size_t bytes = 0;
 };
 
+/// For each unit of `size_of` a world, with the judge's twin of it and its index.
+inline constexpr std::size_t bytes_per_record = 900;
+
 /// The parts that contain a queue in `doubts`, and one for the steps that touch no queue.
 std::vector<Part> cut_into_parts(const History& history, const SetUp& set_up,
                                  const std::map<Name, std::string>& doubts, const Entries& entries);
@@ -38,7 +44,7 @@ std::vector<Part> cut_into_parts(const History& history, const SetUp& set_up,
 /// A judge that has taken the set-up, and takes pushes as steps.
 Judge judge_after_set_up(const Profile& profile, const Part& part, Number slack_ms, Search search);
 
-// construct.cpp: builds one likely order as it replays it on the model. Empty unless that succeeds.
+// construct_order.cpp: builds one likely order as it replays it on the model. Empty unless that succeeds.
 std::optional<Finding> construct_order(const Profile& profile, const Part& part, Number slack_ms,
                                        const Budget& budget);
 // search.cpp: tries every order, within the budget.

@@ -119,7 +119,6 @@ class Searcher {
 
   void try_step(const Reached& from, Index index, const Step& step, Index returning, std::list<Reached>& all,
                 std::set<const Reached*, ByContent>& seen) {
-    constexpr std::size_t bytes_per_record = 900;  // With the judge's twin of each world, and its index.
     if (std::chrono::steady_clock::now() > budget_.deadline) throw BudgetIsSpent{"time"};
     Reached next = from;
     const Ruling ruling = next.judge.accept(step);
