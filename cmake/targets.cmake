@@ -10,7 +10,10 @@ function(mqspec_configure target)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
   endif()
 
-  # With CMAKE_UNITY_BUILD, each folder is one translation unit, which builds and lints several times faster.
+  # Each folder is one translation unit, which builds and lints several times faster.
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  endif()
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     get_filename_component(folder ${source} ABSOLUTE)

@@ -71,8 +71,10 @@ Connection::Connection(const Address& address, Milliseconds timeout)
   const int status =
       amqp_socket_open_noblock(make_socket(address), address.host.c_str(), address.port, &limit);
   if (status != AMQP_STATUS_OK) {
-    lose(Trouble::undriveable,
-         fmt::format("cannot connect to {}: {}", printable(address.shown), amqp_error_string2(status)));
+    const char* cause = status == AMQP_STATUS_SOCKET_ERROR
+                            ? "no connection was accepted. Is the broker running, and on that port?"
+                            : amqp_error_string2(status);
+    lose(Trouble::undriveable, fmt::format("cannot connect to {}: {}", printable(address.shown), cause));
   }
   try {
     check(0, amqp_login(raw(), address.virtual_host.c_str(), most_channels, AMQP_DEFAULT_FRAME_SIZE, 0,

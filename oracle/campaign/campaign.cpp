@@ -52,9 +52,13 @@ class Campaign {
   }
 
   void replay_known(const KnownFailure& known) {
-    KnownResult& result = findings_.known.emplace_back(KnownResult{known});
     const Moves moves = moves_of(known.trace.steps);
-    if (!player_.lacks_for(moves).empty()) return;
+    if (const std::vector<std::string> lacking = player_.lacks_for(moves); !lacking.empty()) {
+      findings_.notes.push_back(fmt::format("the known failure {} was left out: the target lacks {}",
+                                            printable(known.path), fmt::join(lacking, ", ")));
+      return;
+    }
+    KnownResult& result = findings_.known.emplace_back(KnownResult{known});
     std::size_t passes = 0;
     for (std::size_t replay = 0; replay < confirmation_replays; ++replay) {
       Played played = player_.play(profile_, moves, Patience::thorough);
@@ -84,18 +88,14 @@ class Campaign {
   }
 
   void play_scenarios() {
-    std::set<Rule> playable;
     std::size_t index = 0;
     for (const Scenario& scenario : all_scenarios()) {
       if (options_.only_scenarios_of.value_or(scenario.rule) != scenario.rule || gives_up()) continue;
       const Moves moves = moves_of(scenario.trace.steps);
-      if (const std::string lacking = player_.lacks_for(moves); !lacking.empty()) {
-        if (!playable.contains(scenario.rule)) findings_.lacking.try_emplace(scenario.rule, lacking);
-        continue;
-      }
-      playable.insert(scenario.rule);
-      findings_.lacking.erase(scenario.rule);
-      if (!suits_the_clock(moves) || !is_mine(index++)) continue;
+      const std::vector<std::string> lacking = player_.lacks_for(moves);
+      std::vector<std::string>& least = findings_.lacking.try_emplace(scenario.rule, lacking).first->second;
+      if (lacking.size() < least.size()) least = lacking;
+      if (!lacking.empty() || !suits_the_clock(moves) || !is_mine(index++)) continue;
       ++findings_.scenarios;
       play(moves);
     }

@@ -39,7 +39,7 @@ struct Findings {
   std::size_t steps = 0;
   std::size_t discarded = 0;  ///< Cases cut short by disturbed timing or by the judge's budget.
   RuleCounts exercised{};
-  std::map<Rule, std::string> lacking{};  ///< The op or field that a rule's first scenario needs.
+  std::map<Rule, std::vector<std::string>> lacking{};  ///< For each rule's least demanding scenario.
   std::vector<Failure> failures{};
   std::vector<KnownResult> known{};
   std::vector<std::string> notes{};

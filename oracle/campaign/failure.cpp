@@ -73,7 +73,11 @@ Failure describe_failure(const Profile& profile, Played played) {
 }
 
 Played shrink_failure(Player& player, const Profile& profile, Played played, Milliseconds time) {
-  const Clock::time_point end = Clock::now() + time;
+  // A real restart takes seconds, so the usual time would allow hardly an attempt.
+  const bool restarts =
+      std::ranges::any_of(played.moves, [](const Move& move) { return op_of(move.command) == Op::restart; });
+  const Clock::time_point end =
+      Clock::now() + (restarts && player.capabilities().real_clock ? 30 * time : time);
   const std::string rule_id = rule_id_of(profile, played);
   const auto attempt = [&](const Moves& moves) -> std::optional<Moves> {
     Played candidate = player.play(profile, moves, Patience::hasty);

@@ -35,10 +35,7 @@ Row row_for(const Findings& findings, std::string_view rule_id, std::optional<Ru
     row = {rule_id, "known", row.exercised, fmt::format("{}{}", printable(known.entry.reason), doubt)};
   }
   if (row.exercised > 0 || row.status == "known") return row;
-  const auto lacking = rule ? findings.lacking.find(*rule) : findings.lacking.end();
-  return {rule_id, "skipped", 0,
-          lacking != findings.lacking.end() ? "the target lacks " + lacking->second
-                                            : "no case reached it under this profile"};
+  return {rule_id, "skipped", 0, rule ? why_skipped(findings, *rule) : ""};
 }
 
 std::vector<Row> rows_of(const Findings& findings) {
@@ -56,6 +53,19 @@ std::size_t count_rows(const std::vector<Row>& rows, std::string_view status) {
 }
 
 }  // namespace
+
+std::string why_skipped(const Findings& findings, Rule rule) {
+  if (const auto lacking = findings.lacking.find(rule);
+      lacking != findings.lacking.end() && !lacking->second.empty()) {
+    return fmt::format("the target lacks {}", fmt::join(lacking->second, ", "));
+  }
+  static const std::map<Rule, Field> shown_by{{Rule::priority_preserved, Field::priority},
+                                              {Rule::delivery_redelivered, Field::redelivered},
+                                              {Rule::restart_flags, Field::redelivered},
+                                              {Rule::dead_letter_count, Field::delivery_count}};
+  if (shown_by.contains(rule)) return fmt::format("no delivery showed its '{}'", name_of(shown_by.at(rule)));
+  return "no case reached it under this profile";
+}
 
 std::string failure_text(const Failure& failure, const Ink& ink) {
   constexpr std::size_t short_case = 16;

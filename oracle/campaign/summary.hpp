@@ -11,6 +11,9 @@ namespace mqspec::oracle {
 std::string failure_text(const Failure& failure, const Ink& ink);
 JsonWriter failure_json(const Failure& failure);
 
+/// For a rule that no case put to the test.
+std::string why_skipped(const Findings& findings, Rule rule);
+
 /// The table of rules and the verdict, without the failures themselves.
 std::string summary_text(const Findings& findings, const Ink& ink);
 JsonWriter findings_json(const Findings& findings);

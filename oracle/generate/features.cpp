@@ -1,5 +1,7 @@
 #include "oracle/generate/features.hpp"
 
+#include <map>
+
 #include "oracle/format/entry.hpp"
 #include "oracle/text/spelling.hpp"
 
@@ -9,6 +11,20 @@ namespace {
 // Going through an exchange needs no field of its own, only the op that makes one.
 bool is_optional_feature(Field field, Need need) {
   return need == Need::optional && field != Field::exchange;
+}
+
+/// Each optional field, as "op.field" and as a bare name for every op.
+const std::map<std::string, Features>& fields_by_folded_name() {
+  static const std::map<std::string, Features> fields = [] {
+    std::map<std::string, Features> all;
+    for (const Feature feature : Features::everything().list()) {
+      if (feature.field == Field::op) continue;
+      all[folded(feature.name())].add(feature);
+      all[folded(name_of(feature.field))].add(feature);
+    }
+    return all;
+  }();
+  return fields;
 }
 
 }  // namespace
@@ -56,13 +72,12 @@ Features Features::of(const Capabilities& capabilities, std::vector<std::string>
     if (index && *index < command_ops) offered.add({static_cast<Op>(*index)});
   }
   for (const std::string& name : capabilities.fields) {
+    const auto meant = fields_by_folded_name().find(folded(name));
     const std::string_view field_name = std::string_view(name).substr(name.find('.') + 1);
-    if (!find_word(field_names, field_name))
+    if (meant != fields_by_folded_name().end()) {
+      offered.add(meant->second);
+    } else if (!find_word(field_names, field_name)) {
       notes.push_back("the target lists an " + unknown_word("field", field_names, field_name));
-    for (const Feature feature : everything().list()) {
-      const bool is_meant =
-          folded(name) == folded(feature.name()) || folded(name) == folded(name_of(feature.field));
-      if (feature.field != Field::op && is_meant) offered.add(feature);
     }
   }
   if (!offered.has(Op::declare) || !offered.has(Op::publish) ||

@@ -27,7 +27,7 @@ void switch_features_off(Dice& dice, const Profile& profile, bool real_clock, Pl
   keep_if(dice.percent(30), {{Op::declare, Field::dead_letter}});
   keep_if(dice.percent(18) && profile.accepts_delivery_limit, {{Op::declare, Field::delivery_limit}});
   keep_if(dice.percent(18), {{Op::publish, Field::session}});
-  keep_if(dice.percent(real_clock ? 2 : 15), {{Op::restart}});
+  keep_if(dice.percent(real_clock ? 10 : 15), {{Op::restart}});
   keep_if(features.has(Op::restart), {{Op::publish, Field::persistent}, {Op::declare, Field::durable}});
   const bool may_be_timed = dice.percent(real_clock ? 3 : 28) && features.has(Op::advance) &&
                             !(real_clock && features.has(Op::restart));

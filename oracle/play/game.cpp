@@ -27,13 +27,8 @@ Player::Player(Target& target, Deadlines deadlines)
     : target_(target), remote_(dynamic_cast<RemoteTarget*>(&target)), deadlines_(deadlines) {
   if (remote_ != nullptr) remote_->set_reply_timeout(deadlines_.reply);
   capabilities_ = target.capabilities();
-  // A fuzzer makes a player for every input, and matching names costs more than a case does.
-  thread_local std::optional<std::pair<Capabilities, Features>> last;
   try {
-    const bool is_the_same =
-        last && last->first.ops == capabilities_.ops && last->first.fields == capabilities_.fields;
-    features_ = is_the_same ? last->second : Features::of(capabilities_, notes_);
-    if (!is_the_same && notes_.empty()) last.emplace(capabilities_, features_);
+    features_ = Features::of(capabilities_, notes_);
   } catch (const BadRecord& error) {
     throw TargetTrouble(TargetTrouble::Kind::undriveable, error.what());
   }
@@ -41,13 +36,15 @@ Player::Player(Target& target, Deadlines deadlines)
   if (capabilities_.real_clock) features_.add({Op::advance});
 }
 
-std::string Player::lacks_for(const Moves& moves) const {
-  for (const Move& move : moves) {
-    for (const Feature feature : Features::of(move.command).list()) {
-      if (!features_.has(feature)) return feature.name();
-    }
+std::vector<std::string> Player::lacks_for(const Moves& moves) const {
+  Features used;
+  for (const Move& move : moves) used.add(Features::of(move.command));
+  std::vector<std::string> lacking;
+  for (const Feature feature : used.list()) {
+    const bool is_implied = feature.field != Field::op && !features_.has(feature.op);
+    if (!features_.has(feature) && !is_implied) lacking.push_back(feature.name());
   }
-  return "";
+  return lacking;
 }
 
 Played Player::play(const Profile& profile, const Moves& moves, Patience patience) {
@@ -102,6 +99,8 @@ void Game::make_move(const Move& move) {
     if (!command || !player_.features_.allows(*command) ||
         (player_.remote_ != nullptr && !player_.remote_->can_send(*command)))
       return;
+    if (op_of(*command) == Op::restart && player_.capabilities_.real_clock) cancel_before_restart();
+    if (is_over()) return;
     make_step(std::move(*command), move.held_index);
     const bool got_one = last_step().observation.got.has_value();
     // A count that never came right is evidence only once it is in the trace.
@@ -110,6 +109,19 @@ void Game::make_move(const Move& move) {
       miscounted_queue_.reset();
     }
     if (!move.drains || !got_one) return;
+  }
+}
+
+/// A real broker closes its consumers one by one as it stops. What the first gives back could be pushed to
+/// the next, unseen, and be lost or counted as a delivery.
+void Game::cancel_before_restart() {
+  std::vector<Name> at_risk;
+  for (const auto& [name, queue] : judge_.state().queues) {
+    if (!queue.held.empty())
+      at_risk.insert(at_risk.end(), queue.subscribers.begin(), queue.subscribers.end());
+  }
+  for (const Name& consumer : at_risk) {
+    if (player_.features_.has(Op::cancel) && !is_over()) make_step(Cancel{consumer}, {});
   }
 }
 

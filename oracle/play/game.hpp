@@ -13,6 +13,7 @@ class Game {
  private:
   // game.cpp
   void make_move(const Move& move);
+  void cancel_before_restart();
   void make_step(Command command, std::optional<std::size_t> held_index);
   Observation perform(const Command& command);
   Ruling judge_last_step(Judge& judge) const;

@@ -55,8 +55,8 @@ class Player {
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
   [[nodiscard]] const Features& features() const { return features_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
-  /// What the target would need to play these moves, or nothing.
-  [[nodiscard]] std::string lacks_for(const Moves& moves) const;
+  /// The ops and fields that the target would need to play these moves.
+  [[nodiscard]] std::vector<std::string> lacks_for(const Moves& moves) const;
   /// Counting costs a little time, which a fuzzer would rather keep.
   void set_counts_rules(bool counts) { counts_rules_ = counts; }
 

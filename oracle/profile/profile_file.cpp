@@ -74,8 +74,8 @@ Profile read_profile(const Input& input) {
   Profile profile;
   if (values[1] != nullptr)
     profile = built_in_profile(file.text(*values[1], "base"), input.name(), values[1]->source().begin.line);
-  profile.name = values[2] != nullptr ? file.text(*values[2], "name")
-                                      : std::filesystem::path(input.name()).stem().string();
+  profile.name = values[2] != nullptr ? file.text(*values[2], "name") : "";
+  if (profile.name.empty()) profile.name = std::filesystem::path(input.name()).stem().string();
   for (std::size_t index = first_knob; index < keys.size(); ++index) {
     if (values[index] != nullptr) set_knob(file, all_knobs()[index - first_knob], *values[index], profile);
   }

@@ -25,12 +25,7 @@ std::string basis_in_words(std::string_view basis) {
   return fmt::format("{}", fmt::join(words, ", "));
 }
 
-void print_rule(const std::string& id) {
-  std::vector<std::string_view> ids;
-  for (const RuleText& rule : all_rules()) ids.push_back(rule.id);
-  const std::optional<std::size_t> index = find_word(ids, id);
-  if (!index) throw InputError("rules", 0, unknown_word("rule", ids, id));
-  const RuleText& rule = all_rules()[*index];
+void print_rule(const RuleText& rule) {
   print(fmt::format("{} ({})\n  {}\n", rule.id, basis_in_words(rule.basis), rule.sentence));
   for (const Scenario& scenario : all_scenarios()) {
     if (scenario.rule == rule.rule) print("\n" + to_text(scenario.trace));
@@ -49,12 +44,20 @@ std::string differences_of(const Profile& profile, std::string_view mark, std::s
 }  // namespace
 
 Exit rules_command(const Options& options) {
-  if (!options.name.empty()) {
-    print_rule(options.name);
+  std::vector<std::string_view> ids;
+  std::vector<RuleText> listed;
+  for (const RuleText& rule : all_rules()) {
+    ids.push_back(rule.id);
+    if (options.name.empty() || folded(rule.id).starts_with(folded(options.name) + "."))
+      listed.push_back(rule);
+  }
+  if (const std::optional<std::size_t> index = find_word(ids, options.name)) {
+    print_rule(all_rules()[*index]);
     return Exit::conforms;
   }
+  if (listed.empty()) throw InputError("rules", 0, unknown_word("rule", ids, options.name));
   if (options.markdown) print("| rule | says | basis |\n|---|---|---|\n");
-  for (const RuleText& rule : all_rules()) {
+  for (const RuleText& rule : listed) {
     print(options.markdown
               ? fmt::format("| `{}` | {} | {} |\n", rule.id, rule.sentence, basis_in_words(rule.basis))
               : fmt::format("{:<22} {}\n", rule.id, rule.sentence));

@@ -181,9 +181,9 @@ class CommandLine {
     CLI::App& check = add_command("check", {check_command}, "Judge recorded traces and histories",
                                   "  mqspec check trace.jsonl\n  mqspec check --profile rabbitmq --html "
                                   "report.html trace.jsonl.gz\n  mqspec check --at-least-once history.edn");
-    check.add_option("files", options_.files, "Traces, Jepsen histories or Violin logs; - is standard input")
+    check.add_option("FILE", options_.files, "Traces, Jepsen histories or Violin logs; - is standard input")
         ->required()
-        ->type_name("FILE");
+        ->type_name("");
     add_profile(check);
     add_json(check);
     const std::map<std::string, Format> formats{{"auto", Format::automatic}, {"trace", Format::trace},
@@ -213,10 +213,10 @@ class CommandLine {
 
     CLI::App& run = add_command("run", {run_command}, "Play a script on the model and print the trace",
                                 "  mqspec run --profile service-bus-classic --seed 7 script.jsonl");
-    run.add_option("file", options_.files, "A trace whose observations are missing or ignored")
+    run.add_option("FILE", options_.files, "A trace whose observations are missing or ignored")
         ->required()
         ->expected(1)
-        ->type_name("FILE");
+        ->type_name("");
     add_profile(run);
     add_seed(run);
     add_profile(add_command("serve", {serve_command}, "Be an adapter for the built-in engine",
@@ -246,7 +246,7 @@ class CommandLine {
 
     CLI::App& replay = add_command("replay", {replay_command, true}, "Run saved cases on a TARGET again",
                                    "  mqspec replay mqspec-failures/*.jsonl -- node adapter.js");
-    replay.add_option("files", options_.files, "Saved cases or scripts")->required()->type_name("FILE");
+    replay.add_option("FILE", options_.files, "Saved cases or scripts")->required()->type_name("");
     add_json(replay);
 
     CLI::App& identify =
@@ -273,8 +273,8 @@ class CommandLine {
 
   void add_look_up_commands() {
     CLI::App& rules = add_command("rules", {rules_command}, "List the rules, or show one with its scenarios",
-                                  "  mqspec rules priority.clamp");
-    rules.add_option("id", options_.name, "A rule")->type_name("ID");
+                                  "  mqspec rules priority\n  mqspec rules priority.clamp");
+    rules.add_option("id", options_.name, "A rule, or a topic to list")->type_name("ID");
     rules.add_flag("--markdown", options_.markdown, "List them as a table");
     CLI::App& profiles =
         add_command("profiles", {profiles_command}, "List the profiles, or print one to edit",
@@ -283,9 +283,9 @@ class CommandLine {
     profiles.add_flag("--markdown", options_.markdown, "List them, and the knobs, as tables");
     add_command("scenarios", {scenarios_command}, "Write the scenarios into a folder",
                 "  mqspec scenarios exported")
-        .add_option("folder", options_.name, "Made if it is missing")
+        .add_option("DIR", options_.name, "Made if it is missing")
         ->required()
-        ->type_name("DIR");
+        ->type_name("");
     add_command("schema", {schema_command}, "Print the JSON Schema of a trace's lines",
                 "  mqspec schema > trace.schema.json");
   }

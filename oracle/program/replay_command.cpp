@@ -77,8 +77,8 @@ class Replayer {
     const std::size_t first_line = saved.steps.front().line;
     const Moves moves = moves_of(saved.steps);
     ++report_.cases;
-    if (const std::string lacking = chosen_->player().lacks_for(moves); !lacking.empty()) {
-      add_undecided(report_, first_line, "the target lacks " + lacking);
+    if (const std::vector<std::string> lacking = chosen_->player().lacks_for(moves); !lacking.empty()) {
+      add_undecided(report_, first_line, fmt::format("the target lacks {}", fmt::join(lacking, ", ")));
       return;
     }
     Played played = chosen_->player().play(chosen_->profile(), moves, Patience::thorough);

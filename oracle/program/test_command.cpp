@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <random>
 
 #include "oracle/campaign/identify.hpp"
@@ -72,7 +73,13 @@ Findings test_target(const Options& options, CampaignOptions campaign) {
 }  // namespace
 
 Exit test_command(const Options& options) {
-  const Findings findings = test_target(options, campaign_for(options));
+  Findings findings = test_target(options, campaign_for(options));
+  const auto has_hints = [](const Failure& failure) { return !failure.violation.hints.empty(); };
+  if (options.profile.empty() && std::ranges::any_of(findings.failures, has_hints)) {
+    findings.notes.emplace_back(
+        "if a hinted difference is by design, `mqspec identify` writes a profile for --profile that allows "
+        "it");
+  }
   if (!options.junit.empty()) write_file(options.junit, junit_text(findings));
   if (options.json) print(findings_json(findings).line());
   if (findings.steps == 0 && findings.failures.empty()) {

@@ -15,7 +15,7 @@ class Outside(ProgramTest):
 
     def build_outside(self, name, *options):
         self.shell("cmake", "-G", "Ninja", "-S", shutil.copytree(ROOT / "props/outside", self.folder / name), "-B",
-                   f"{name}/build", "-DCMAKE_UNITY_BUILD=ON", *options)
+                   f"{name}/build", *options)
         self.shell("ninja", "-C", f"{name}/build")
         self.assertEqual(self.shell(f"{name}/build/libraries"), "urgent\n0\n1\n")
         commands = self.shell("ninja", "-C", f"{name}/build", "-t", "commands")

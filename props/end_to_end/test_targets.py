@@ -16,6 +16,7 @@ class UnrulyAdapters(ProgramTest):
         report = self.report(0, "test", *QUICK, "--junit", "r.xml", *unruly("logs"))
         rules = {row["rule"]: row for row in report["rules"]}
         self.assertEqual(rules["count.ready"]["remark"], "the target lacks count")
+        self.assertEqual(rules["session.key"]["remark"], "the target lacks declare.partitions, publish.session")
         self.assertGreater(rules["order.fifo"]["exercised"], 0)
         suite = ElementTree.parse(self.folder / "r.xml").find("testsuite")
         self.assertEqual((suite.get("name"), len(suite)), ("<unruly> \\u001b", len(rules)))
@@ -57,12 +58,17 @@ class Campaigns(ProgramTest):
         self.assertEqual(sum(self.report(0, "test", "--shard", f"{n}/2", *run)["steps"] for n in (1, 2)), whole["steps"])
 
     def test_known_failures_excuse_only_themselves(self):
-        self.mqspec(1, "test", *QUICK, "--", FAULTY, "close-to-back")
+        self.assertIn("mqspec identify", self.mqspec(1, "test", *QUICK, "--", FAULTY, "close-to-back").stdout)
         known = [*QUICK, "--known", "mqspec-failures/known-draft.toml", "--save", "later", "--", FAULTY]
         report = self.report(0, "test", *known, "close-to-back")
         self.assertIn("known", [row["status"] for row in report["rules"]])
         self.assertIn("requeue.position", self.rules(self.report(1, "test", *known, "requeue-to-back")))
         self.assertIn("passes now", self.report(1, "test", *known, "none")["violations"][0]["message"])
+
+    def test_a_known_failure_that_cannot_be_played_excuses_nothing(self):
+        report = self.report(0, "test", *QUICK, "--known", ROOT / "props/live/known/rabbitmq.toml", *unruly("logs"))
+        self.assertNotIn("known", [row["status"] for row in report["rules"]])
+        self.assertIn("was left out: the target lacks", report["warnings"][0])
 
     def test_a_different_legal_answer_is_not_a_pass(self):
         self.write("t", '{"op":"declare","queue":"q","partitions":2}\n{"op":"publish","queue":"q","id":1}\n'

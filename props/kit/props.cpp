@@ -38,11 +38,11 @@ class CampaignTest final : public testing::Test {
     for (const oracle::Failure& failure : findings.failures) {
       ADD_FAILURE() << oracle::failure_text(failure, oracle::Ink()) << "seed " << findings.seed;
     }
-    if (rule_ && findings.scenarios == 0) {
-      GTEST_SKIP() << (findings.lacking.contains(*rule_) ? "the target lacks " + findings.lacking.at(*rule_)
-                                                         : "no scenario suits a real clock");
-    }
-    if (findings.failures.empty() && !findings.trouble.empty()) FAIL() << findings.trouble;
+    if (!findings.failures.empty()) return;
+    if (rule_ && findings.scenarios == 0) GTEST_SKIP() << oracle::why_skipped(findings, *rule_);
+    if (!findings.trouble.empty()) FAIL() << findings.trouble;
+    if (rule_ && findings.exercised[oracle::index_of(*rule_)] == 0)
+      GTEST_SKIP() << oracle::why_skipped(findings, *rule_);
   }
 
  private:

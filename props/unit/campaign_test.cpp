@@ -68,6 +68,29 @@ TEST(Disguises, AreNotBlamedForThePlayersOwnDelay) {
             Ending::conforms);
 }
 
+TEST(Disguises, LetABrokerCloseItsConsumersOneByOneAsItStops) {
+  struct SlowToStop : EngineTarget {
+    using EngineTarget::EngineTarget;
+    Capabilities capabilities() override {
+      Capabilities all = EngineTarget::capabilities();
+      all.real_clock = true;
+      return all;
+    }
+    Observation apply(const Command& command) override {
+      if (op_of(command) == Op::restart) EngineTarget::apply(Close{"holder"});
+      return EngineTarget::apply(command);
+    }
+  } broker{Profile()};
+  const Played played = Player(broker).play({}, {{Declare{"q"}},
+                                                 {Publish{"q", "A"}},
+                                                 {Get{"q", "holder"}},
+                                                 {Consume{.queue = "q", .consumer = "greedy", .ack = true}},
+                                                 {Restart{}},
+                                                 {Count{"q"}}});
+  EXPECT_EQ(played.ending, Ending::conforms) << to_text(played.trace);
+  EXPECT_EQ(played.trace.steps.back().observation.count, 1);
+}
+
 TEST(Steering, FindsAFaultBehindAShallowOne) {
   const auto named = [](std::string_view name) {
     return *std::ranges::find(props::all_faults(), name, &Fault::name);

@@ -128,6 +128,17 @@ TEST(Slack, LetsCloseDeadlinesOfDifferentQueuesFireInAnyOrder) {
   EXPECT_EQ(first_letter(111), "dead-letter.order");
 }
 
+TEST(Crashes, MayUndoTheLastFewRemovalsOfPersistentMessages) {
+  const auto after_acking_one_more = [](const std::string& persistent) {
+    return verdict_on("crash_may_undo = 1\ncrash_may_flag = true",
+                      {"'declare'", "'publish','id':'A'", "'publish','id':'B','persistent':" + persistent,
+                       "'get','ack':true,'got':'A'", "'get','ack':true,'got':'B'", "'restart','crash':true",
+                       "'get','got':'A'"});
+  };
+  EXPECT_EQ(after_acking_one_more("false"), "conforms");
+  EXPECT_EQ(after_acking_one_more("true"), "delivery.once");
+}
+
 TEST(HiddenChoices, AreRevisedWhenALaterStepShowsThem) {
   std::vector<std::string> steps{"'declare','partitions':2,'max_length':1", "'publish','id':'A'",
                                  "'publish','id':'B'", "'get','got':'A'"};
