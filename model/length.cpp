@@ -41,11 +41,13 @@ void drop_heads(Turn& turn, Queue& queue) {
 }  // namespace
 
 // length.reject
-bool is_over_length_limit(const Profile& profile, const Queue& queue, const Message& newcomer) {
+bool is_over_length_limit(Turn& turn, const Queue& queue, const Message& newcomer) {
   if (!queue.declared.max_length || queue.declared.overflow != Overflow::reject) return false;
-  // A lagging queue tells its publishers to stop, and a dead letter has no publisher.
-  if (profile.reject_overflow == RejectOverflow::lagging) return queue.overflowing && newcomer.deaths.empty();
-  return std::ssize(queue.ready) >= *queue.declared.max_length;
+  if (turn.profile.reject_overflow == RejectOverflow::exact)
+    return std::ssize(queue.ready) >= *queue.declared.max_length;
+  // A lagging queue tells its publishers to stop. A dead letter has no publisher, and one that is new is told
+  // only while the queue is still too long.
+  return queue.overflowing && newcomer.deaths.empty() && (is_too_long(queue) || turn.either());
 }
 
 /// A return can put a queue over its limit while a subscriber has credit. The profile says which acts first.

@@ -81,7 +81,7 @@ void apply(Turn& turn, const Publish& command) {
 
 Placed admit(Turn& turn, Queue& queue, Message message) {
   message.arrival = ++turn.state.positions_given;
-  if (is_over_length_limit(turn.profile, queue, message)) {
+  if (is_over_length_limit(turn, queue, message)) {
     Placed refused{.refusals = {{Error::full, Rule::length_reject}}};
     if (!queue.unavailable.empty())
       refused.refusals.push_back({Error::unavailable, Rule::partition_unavailable});

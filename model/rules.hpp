@@ -65,7 +65,7 @@ Placed place_in_partition(Turn& turn, Queue& queue, const Message& message);
 Number bytes_in(const Queue& queue, Home home);
 
 // length.cpp
-bool is_over_length_limit(const Profile& profile, const Queue& queue, const Message& newcomer);
+bool is_over_length_limit(Turn& turn, const Queue& queue, const Message& newcomer);
 void drop_heads_before_pushes(Turn& turn, Queue& queue);
 void enforce_length(Turn& turn, Queue& queue);
 

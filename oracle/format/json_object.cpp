@@ -102,7 +102,7 @@ void convert(Field field, Json json, Name& into) {
           fmt::format("'{}' is longer than the limit of {} bytes", name_of(field), limits::name_bytes));
     }
     into.clear();
- into.append(*text);
+    into.append(*text);
   } else if (json.type() == JsonType::UINT64) {
     into = std::to_string(json.get_uint64().value_unsafe());
   } else if (const auto number = number_in(json)) {

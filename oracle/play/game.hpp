@@ -23,6 +23,7 @@ class Game {
 
   // waiting.cpp: for targets whose pushes and effects come late.
   Ruling await_last_step();
+  void let_a_restart_settle();
   bool collect_pushes();
   bool collect_for(Clock::duration duration);
   std::optional<Name> find_lagging_queue(const model::State& expected);

@@ -103,7 +103,18 @@ Clock::duration Game::time_for_surprises(const Judge& after) {
   return {};
 }
 
+/// A broker answers before its queues have chosen their leaders. Until they have, counts are stale and dead
+/// letters are dropped. Nothing shows when that is over, and each count that is asked for puts it off.
+void Game::let_a_restart_settle() {
+  if (op_of(last_step().command) != Op::restart || player_.remote_ == nullptr || !player_.remote_->lags())
+    return;
+  played_.depends_on_timing = true;
+  const Milliseconds deadline = player_.deadlines_.push;
+  pause_for(patience_ == Patience::thorough ? 2 * deadline : deadline / 2);
+}
+
 Ruling Game::await_last_step() {
+  let_a_restart_settle();
   if (has_drifted()) {
     played_.ending = Ending::disturbed;
     return Ruling::undecided;

@@ -183,9 +183,9 @@ std::vector<Knob> make_knobs() {
       flag("get_may_be_empty", &P::get_may_be_empty, "Whether get may be empty while messages are ready."),
       choice("drop_head", &P::drop_head, {"before-pushes", "after-pushes", unspecified},
              "When a return takes a queue over max_length: whether it drops before it pushes."),
-      choice(
-          "reject_overflow", &P::reject_overflow, {"exact", "lagging"},
-          "Lagging: rejection starts above max_length, ends at four fifths of it, and spares dead letters."),
+      choice("reject_overflow", &P::reject_overflow, {"exact", "lagging"},
+             "Lagging: rejection starts above max_length, may last down to four fifths of it, and spares "
+             "dead letters."),
       number("default_delivery_limit", &P::default_delivery_limit, 0, any, {0, 10, 21},
              "The delivery_limit of a queue declared without one. 0: none."),
       flag("delivery_limit_uses_returns_lane", &P::delivery_limit_uses_returns_lane,
