@@ -27,11 +27,8 @@ std::optional<Error> choose_partition(Queue& queue, Message& message, const Name
 }
 
 bool is_well_formed(const Profile& profile, const Publish& command) {
-  const auto within = [](std::optional<Number> value, Number least, Number most) {
-    return !value || (*value >= least && *value <= most);
-  };
-  return within(command.priority, profile.least_priority, profile.most_priority) &&
-         within(command.size, 0, largest_number) && within(command.ttl_ms, 0, largest_number) &&
+  return !is_outside(command.priority, profile.least_priority, profile.most_priority) &&
+         !is_outside(command.size, 0) && !is_outside(command.ttl_ms, 0) &&
          !(command.key && command.session && *command.key != *command.session);
 }
 

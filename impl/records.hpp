@@ -98,6 +98,11 @@ struct Router {
   std::set<std::pair<Name, const Queue*>> bindings{};
 };
 
+/// An argument that is left out is never outside its range.
+inline bool is_outside(std::optional<Number> argument, Number least, Number most = largest_number) {
+  return argument && (*argument < least || *argument > most);
+}
+
 /// Time, order within that time, and arrival.
 using Due = std::tuple<Number, Number, Number>;
 

@@ -4,9 +4,6 @@
 namespace mqspec::impl {
 
 bool Broker::accepts(const Declare& command) const {
-  const auto outside = [](std::optional<Number> value, Number least, Number most = largest_number) {
-    return value && (*value < least || *value > most);
-  };
   const bool unsupported = (command.max_priority && !profile_.accepts_max_priority) ||
                            (command.partitions && !profile_.accepts_partitions) ||
                            (command.max_bytes && !profile_.accepts_max_bytes) ||
@@ -14,10 +11,10 @@ bool Broker::accepts(const Declare& command) const {
                            (command.lease_ms && !profile_.accepts_lease) ||
                            (!command.durable && !profile_.accepts_transient_queue);
   return !(unsupported ||
-           outside(command.max_priority, profile_.least_max_priority, profile_.most_max_priority) ||
-           outside(command.partitions, 1, profile_.most_partitions) || outside(command.max_bytes, 1) ||
-           outside(command.max_length, 0) || outside(command.delivery_limit, 1) ||
-           outside(command.ttl_ms, 0) || outside(command.lease_ms, 1));
+           is_outside(command.max_priority, profile_.least_max_priority, profile_.most_max_priority) ||
+           is_outside(command.partitions, 1, profile_.most_partitions) || is_outside(command.max_bytes, 1) ||
+           is_outside(command.max_length, 0) || is_outside(command.delivery_limit, 1) ||
+           is_outside(command.ttl_ms, 0) || is_outside(command.lease_ms, 1));
 }
 
 void Broker::run(const Declare& command) {

@@ -31,7 +31,7 @@ add_test(NAME exhaustive_keyed COMMAND mqspec_exhaustive 2 2 2 1 keys)
 
 mqspec_test_program(heap_test SOURCES kit/example/heap_test.cpp LINKS mqspec::props)
 mqspec_test_program(heap_fuzz SOURCES kit/example/heap_fuzz.cpp LINKS mqspec::fuzz)
-add_test(NAME kit_passes_the_stable_heap COMMAND heap_test --gtest_filter=StableHeap.*)
+add_test(NAME kit_passes_the_stable_heap COMMAND heap_test --gtest_filter=StableHeap.*:__HeapQueue*)
 add_test(NAME kit_catches_the_bare_heap COMMAND heap_test --gtest_filter=BareHeap.random_cases)
 set_tests_properties(kit_catches_the_bare_heap PROPERTIES PASS_REGULAR_EXPRESSION "violates order.fifo.*FAILED")
 

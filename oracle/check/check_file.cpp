@@ -10,35 +10,33 @@ namespace {
 
 struct CaseIsConcurrent {};
 
-/// The first replay is the reader's own pass, which goes on to the end of the case even after a violation:
-/// the rest may be unreadable, or may turn out to be concurrent.
+/// The first pass goes on to the end of the case even after a violation: the rest may be unreadable, or may
+/// turn out to be concurrent.
 void check_sequential_case(const Input& input, TraceReader& reader, const Profile& profile, Report& report) {
-  std::optional<std::size_t> steps;
+  std::optional<CaseGuard> guard(input.name());
+  std::size_t steps = 0;
   const Replay replay = [&](const std::function<bool(const Step&)>& visit) {
-    if (steps) {
-      reader.reread([&](const Entry& entry) { return visit(entry.step); });
-      return;
-    }
-    CaseGuard guard(input.name());
-    bool wanted = true;
-    for (steps = 0; const Entry* entry = reader.next_entry(); ++*steps) {
-      if (entry->is_timed()) throw CaseIsConcurrent();
-      guard.check(entry->step);
-      wanted = wanted && visit(entry->step);
-    }
+    bool is_wanted = true;
+    reader.read_case([&](const Entry& entry) {
+      if (entry.is_timed()) throw CaseIsConcurrent();
+      if (guard) {
+        guard->check(entry.step);
+        ++steps;
+      }
+      is_wanted = is_wanted && visit(entry.step);
+      return is_wanted;
+    });
+    guard.reset();
   };
   const SequentialCase subject{profile, reader.header().slack_ms, replay};
   add_outcome(report, subject, judge_case(subject));
-  report.steps += steps.value_or(0);
+  report.steps += steps;
 }
 
 ConcurrentCase concurrent_case_of(const Input& input, TraceReader& reader, const Profile& profile) {
   reader.rewind();
-  const Entries entries = [&reader, is_first = std::make_shared<bool>(true)](const EntryVisitor& visit) {
-    if (!std::exchange(*is_first, false)) reader.reread(visit);
-    while (const Entry* entry = reader.next_entry()) visit(*entry);
-  };
-  return {input.name(), profile, reader.header().slack_ms, entries,
+  return {input.name(), profile, reader.header().slack_ms,
+          [&reader](const EntryVisitor& visit) { reader.read_case(visit); },
           [&reader](const auto& wanted, const auto& visit) { reader.pick(wanted, visit); }};
 }
 

@@ -50,6 +50,7 @@ bool TraceReader::next_case() {
   while (read_entry()) {
     if (belongs_to_a_case(entry_)) {
       entry_is_unused_ = true;
+      has_read_the_case_ = false;
       case_start_ = entry_start_;
       return true;
     }
@@ -69,10 +70,14 @@ const Entry* TraceReader::next_entry() {
 
 void TraceReader::rewind() {
   records_ = Records(input_, layout_, case_start_);
-  entry_is_unused_ = false;
+  entry_is_unused_ = has_read_the_case_ = false;
 }
 
-void TraceReader::reread(const std::function<bool(const Entry&)>& visit) const {
+void TraceReader::read_case(const std::function<bool(const Entry&)>& visit) {
+  if (!std::exchange(has_read_the_case_, true)) {
+    while (const Entry* entry = next_entry()) visit(*entry);
+    return;
+  }
   Records records(input_, layout_, case_start_);
   EntryParser parser;
   Entry entry;

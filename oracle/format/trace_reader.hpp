@@ -24,8 +24,9 @@ class TraceReader {
   const Entry* next_entry();
   /// Goes back to the start of the current case.
   void rewind();
-  /// Reads the current case from its start, for as long as `visit` says true. This reader keeps its place.
-  void reread(const std::function<bool(const Entry&)>& visit) const;
+  /// Visits the current case from its start, for as long as `visit` says true. The first call visits all of
+  /// it, whatever `visit` says. Later ones give no warnings, and leave this reader where it is.
+  void read_case(const std::function<bool(const Entry&)>& visit);
 
   /// Parses only the entries of the current case that have these indices.
   void pick(const std::set<std::uint32_t>& wanted,
@@ -44,6 +45,7 @@ class TraceReader {
   EntryParser parser_;
   Entry entry_;
   bool entry_is_unused_ = false;
+  bool has_read_the_case_ = false;
   Bookmark entry_start_;
   Bookmark case_start_;
   Header header_;

@@ -140,6 +140,11 @@ class Exports(ProgramTest):
         self.assertEqual(json.loads(trace.splitlines()[-1])["got"]["id"], "1")
         self.mqspec(0, "check", "-", input=trace)
 
+    def test_rules_lists_a_topic(self):
+        listed = self.mqspec(0, "rules", "Dead_Letter").stdout.splitlines()
+        self.assertEqual([line.split(".")[0] for line in listed], ["dead-letter"] * 5)
+        self.mqspec(2, "rules", "dead")
+
     def test_the_schema_fits_the_scenarios(self):
         validator = jsonschema.Draft202012Validator(json.loads(self.mqspec(0, "schema").stdout))
         self.mqspec(0, "scenarios", "out")

@@ -2,6 +2,7 @@
 import os
 import re
 import subprocess
+import sys
 
 from support import BUILD, ROOT, ProgramTest
 
@@ -39,6 +40,10 @@ class Manual(ProgramTest):
             for code in blocks(page, "cpp"):
                 self.assertTrue(any(code in file.read_text() for file in ROOT.glob("props/**/*.cpp")), code)
         self.mqspec(0, "profiles", self.write("p.toml", blocks(ROOT / "docs/profiles.md", "toml")[0]))
+
+    def test_the_smallest_adapter_conforms(self):
+        adapter = self.write("adapter.py", blocks(ROOT / "docs/adapters.md", "python")[0])
+        self.assertGreater(self.report(0, "test", "--cases", "20", "--", sys.executable, adapter)["steps"], 500)
 
     def test_generated_tables_are_current(self):
         for name in ("rules", "profiles"):

@@ -19,6 +19,13 @@ std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
   return static_cast<std::uint64_t>(number);
 }
 
+/// These letters mean something in --gtest_filter.
+std::string test_name(std::string name) {
+  std::ranges::replace_if(
+      name, [](char letter) { return letter == '.' || letter == '-' || letter == ':'; }, '_');
+  return name;
+}
+
 class CampaignTest final : public testing::Test {
  public:
   CampaignTest(std::function<std::unique_ptr<Target>()> make_target, TestOptions options,
@@ -36,7 +43,8 @@ class CampaignTest final : public testing::Test {
                               .only_scenarios_of = rule_,
                               .save_folder = options_.save_folder});
     for (const oracle::Failure& failure : findings.failures) {
-      ADD_FAILURE() << oracle::failure_text(failure, oracle::Ink()) << "seed " << findings.seed;
+      ADD_FAILURE() << oracle::failure_text(failure, oracle::Ink())
+                    << "To play the same cases again: MQSPEC_SEED=" << findings.seed;
     }
     if (!findings.failures.empty()) return;
     if (rule_ && findings.scenarios == 0) GTEST_SKIP() << oracle::why_skipped(findings, *rule_);
@@ -56,8 +64,8 @@ class CampaignTest final : public testing::Test {
 bool register_tests(const std::string& suite, const std::function<std::unique_ptr<Target>()>& make_target,
                     const TestOptions& options) {
   const auto add = [&](std::string name, std::optional<Rule> rule) {
-    std::ranges::replace_if(name, [](char letter) { return letter == '.' || letter == '-'; }, '_');
-    testing::RegisterTest(suite.c_str(), name.c_str(), nullptr, nullptr, __FILE__, __LINE__,
+    testing::RegisterTest(test_name(suite).c_str(), test_name(std::move(name)).c_str(), nullptr, nullptr,
+                          __FILE__, __LINE__,
                           [=]() -> testing::Test* { return new CampaignTest(make_target, options, rule); });
   };
   for (const RuleText& rule : all_rules()) add(std::string(rule.id), rule.rule);

@@ -24,6 +24,9 @@ bool register_tests(const std::string& suite, const std::function<std::unique_pt
 }  // namespace mqspec
 
 /// MQSPEC_TESTS(MyQueue); or MQSPEC_TESTS(MyQueue, .profile = mqspec::load_profile("rabbitmq"));
-#define MQSPEC_TESTS(TargetType, ...)                                        \
-  static const bool mqspec_tests_of_##TargetType = ::mqspec::register_tests( \
+#define MQSPEC_TESTS(TargetType, ...)                                                          \
+  static const bool MQSPEC_DETAIL_JOIN(mqspec_tests_, __COUNTER__) = ::mqspec::register_tests( \
       #TargetType, [] { return std::make_unique<TargetType>(); }, ::mqspec::TestOptions{__VA_ARGS__})
+
+#define MQSPEC_DETAIL_JOIN(first, second) MQSPEC_DETAIL_PASTE(first, second)
+#define MQSPEC_DETAIL_PASTE(first, second) first##second
