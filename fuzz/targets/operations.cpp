@@ -23,16 +23,17 @@ Profile draw_profile(oracle::Dice& dice) {
   return profile;
 }
 
-/// What is right by an exact clock is right by one with slack too.
-void judge_with_slack(Target& target, Bytes bytes, const Profile& profile, Number slack_ms) {
+/// Goes beyond what the kit asks of other queues: odd values, and that what an exact clock allows, one with
+/// slack does too.
+void play_oddly(Target& target, Bytes bytes, const Profile& profile, Number slack_ms) {
   oracle::Dice dice(bytes);
-  Trace trace =
-      oracle::Player(target)
-          .play(profile, oracle::generate_case(dice, profile, {.most_moves = 20, .deepest_backlog = 0}))
-          .trace;
-  trace.header.slack_ms = slack_ms;
-  const Report report = judge(profile, trace);
-  if (report.verdict == Verdict::violates) expect_nothing(to_text(trace) + to_text(report, "with slack"));
+  const oracle::CaseLimits limits{.most_moves = 40, .deepest_backlog = 0, .has_odd_values = true};
+  Trace trace = oracle::Player(target).play(profile, oracle::generate_case(dice, profile, limits)).trace;
+  for (const Number slack : {Number{0}, slack_ms}) {
+    trace.header.slack_ms = slack;
+    const Report report = judge(profile, trace);
+    if (report.verdict == Verdict::violates) expect_nothing(to_text(trace) + to_text(report, "case"));
+  }
 }
 
 }  // namespace
@@ -47,8 +48,11 @@ void operations(Bytes bytes) {
   const Profile profile = draw_profile(dice);
   std::unique_ptr<Target> target = std::make_unique<oracle::Simulator>(profile, bytes.size());
   if (Engine::covers(profile) && !prefers_the_model) target = std::make_unique<oracle::EngineTarget>(profile);
-  fuzz_one(*target, bytes.subspan(opening), profile);
-  if (slack_ms > 0) judge_with_slack(*target, bytes.subspan(opening), profile, slack_ms);
+  if (slack_ms > 0) {
+    play_oddly(*target, bytes.subspan(opening), profile, slack_ms);
+  } else {
+    fuzz_one(*target, bytes.subspan(opening), profile);
+  }
 }
 
 }  // namespace mqspec::fuzz

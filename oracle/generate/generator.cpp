@@ -33,7 +33,23 @@ class Generator {
 
  private:
   void add(Command command, std::optional<std::size_t> held_index = {}, bool drains = false) {
+    if (limits_.has_odd_values && errs(6)) make_odd(command);
     if (limits_.features.allows(command)) moves_.push_back({std::move(command), held_index, drains});
+  }
+
+  /// Gives one number a value out of all range, one queue a name that is missing, or a settle an origin.
+  void make_odd(Command& command) {
+    bool is_done = false;
+    visit_fields(command, [&]<class Value>(Field field, Value& value, Need) {
+      if (is_done || !dice_.percent(30)) return;
+      is_done = true;
+      if constexpr (std::is_same_v<Value, Number> || std::is_same_v<Value, std::optional<Number>>) {
+        value = dice_.one_of({-1, largest_number + 1});
+      } else if constexpr (std::is_same_v<Value, std::optional<Name>>) {
+        if (field == Field::origin || field == Field::dead_letter)
+          value = dice_.percent(80) ? any_queue().queue : "missing";
+      }
+    });
   }
 
   bool uses(Op op, Field field, std::size_t chance) {

@@ -22,8 +22,8 @@ std::optional<Command> Holdings::resolve(const Move& move, bool may_name_origin)
   const Held& chosen = own != held_.end() ? *own : held_[*move.held_index % held_.size()];
   settle.queue = chosen.queue;
   settle.id = chosen.id;
-  settle.origin = may_name_origin && std::ranges::count_if(held_, is_copy) > 1 ? std::optional(chosen.origin)
-                                                                               : std::nullopt;
+  const bool names_it = may_name_origin && (settle.origin || std::ranges::count_if(held_, is_copy) > 1);
+  settle.origin = names_it ? std::optional(chosen.origin) : std::nullopt;
   return settle;
 }
 

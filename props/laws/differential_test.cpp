@@ -45,6 +45,11 @@ TEST(Differential, TheModelAcceptsTheEngineInEveryProfileThatItCovers) {
   }
 }
 
+TEST(Differential, TheModelAcceptsTheEngineOnValuesOutOfAllRange) {
+  EngineTarget engine({});
+  check_property(1000, [&] { assert_accepted({}, engine, *any_case({}, Features::everything(), true)); });
+}
+
 class Blindfold final : public Simulator {
  public:
   using Simulator::Simulator;

@@ -38,11 +38,13 @@ inline rc::Gen<std::uint64_t> any_seed() {
 }
 
 inline rc::Gen<oracle::Moves> any_case(const Profile& profile,
-                                       const oracle::Features& features = oracle::Features::everything()) {
+                                       const oracle::Features& features = oracle::Features::everything(),
+                                       bool has_odd_values = false) {
   using oracle::Moves;
   const auto generated = rc::gen::map(any_seed(), [=](std::uint64_t seed) {
     oracle::Dice dice(seed);
-    return oracle::generate_case(dice, profile, {.features = features, .deepest_backlog = 150});
+    return oracle::generate_case(
+        dice, profile, {.features = features, .deepest_backlog = 150, .has_odd_values = has_odd_values});
   });
   return rc::gen::shrink(generated, [](const Moves& moves) {
     return rc::seq::map(rc::seq::fromContainer(oracle::edits_for(moves)), [moves](const oracle::Edit& edit) {
