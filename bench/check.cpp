@@ -69,17 +69,6 @@ class TraceFile {
   std::string path_;
 };
 
-double parse_only(const std::string& path) {
-  return seconds_for([&] {
-    const simdjson::padded_string text = simdjson::padded_string::load(path);
-    simdjson::dom::parser parser;
-    simdjson::dom::document_stream documents = parser.parse_many(text);
-    for (const auto document : documents) {
-      if (document.error() != simdjson::SUCCESS) throw std::logic_error("the benchmark wrote broken JSON");
-    }
-  });
-}
-
 /// A child's rusage starts from its parent's size, so the peak is read from /proc while it runs.
 double peak_megabytes_of(pid_t pid) {
   std::ifstream status(fmt::format("/proc/{}/status", pid));
@@ -90,14 +79,13 @@ double peak_megabytes_of(pid_t pid) {
   return kilobytes * 1024 / 1e6;
 }
 
-Lap check(std::string path, Recipe recipe) {
-  std::string program = MQSPEC_PROGRAM;
-  std::string command = "check";
+Lap run_process(std::string program, std::string command, std::string path, std::size_t steps,
+                int due_status) {
   const std::array<char*, 4> words{program.data(), command.data(), path.data(), nullptr};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  Lap lap{.items = recipe.steps};
+  Lap lap{.items = steps};
   int status = -1;
   lap.seconds = seconds_for([&] {
     pid_t pid = 0;
@@ -107,12 +95,21 @@ Lap check(std::string path, Recipe recipe) {
     }
   });
   posix_spawn_file_actions_destroy(&actions);
-  if (!WIFEXITED(status) || WEXITSTATUS(status) != (recipe.is_legal ? 0 : 1))
-    throw std::logic_error("mqspec check gave the wrong verdict");
+  if (!WIFEXITED(status) || WEXITSTATUS(status) != due_status)
+    throw std::logic_error(program + " ended with the wrong status");
   return lap;
 }
 
 }  // namespace
+
+bool parse_only(const std::string& path) {
+  const simdjson::padded_string text = simdjson::padded_string::load(path);
+  simdjson::dom::parser parser;
+  simdjson::dom::document_stream documents = parser.parse_many(text);
+  bool is_json = true;
+  for (const auto document : documents) is_json = is_json && document.error() == simdjson::SUCCESS;
+  return is_json;
+}
 
 void enter_check_contests() {
   for (const Recipe recipe :
@@ -123,11 +120,19 @@ void enter_check_contests() {
         Recipe{"concurrent, 1M steps, illegal", 1'000'000, 1000, true, false},
         Recipe{"concurrent, 10M steps", 10'000'000, 100, true}}) {
     const auto file = std::make_shared<TraceFile>(recipe);
-    const int laps = recipe.steps > 3'000'000 ? 1 : 3;
+    const std::size_t rounds = recipe.steps > 1'000'000 ? 3 : 7;
     enter(
-        std::string(recipe.name), "simdjson", [=] { return Lap{parse_only(file->path()), recipe.steps}; },
-        laps);
-    enter(std::string(recipe.name), "mqspec check", [=] { return check(file->path(), recipe); }, laps);
+        std::string(recipe.name), "simdjson",
+        [=] {
+          return run_process("/proc/self/exe", std::string(parse_only_flag), file->path(), recipe.steps, 0);
+        },
+        rounds);
+    enter(
+        std::string(recipe.name), "mqspec check",
+        [=] {
+          return run_process(MQSPEC_PROGRAM, "check", file->path(), recipe.steps, recipe.is_legal ? 0 : 1);
+        },
+        rounds);
   }
 }
 

@@ -73,6 +73,11 @@ template <class T, class Queue>
   return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), items, checksum};
 }
 
+std::size_t rounds_for(std::size_t depth, bool is_slow) {
+  if (depth > 1'000'000) return is_slow ? 1 : 5;
+  return is_slow ? 3 : 11;
+}
+
 template <class T, class Queue>
 void enter_queue(const std::string& contest, const std::string& name, Shape shape, bool is_slow = false) {
   enter(
@@ -85,13 +90,13 @@ void enter_queue(const std::string& contest, const std::string& name, Shape shap
           lap.checksum = lap.checksum == 1 ? 1 : 0;  // Still used, or the work would be optimised away.
         return lap;
       },
-      is_slow && shape.depth > 1000 ? 1 : 3);
+      rounds_for(shape.depth, is_slow));
 }
 
 template <class T>
-void enter_push_and_pop(std::string_view payload, const std::vector<std::size_t>& depths) {
+void enter_push_and_pop(std::string_view payload) {
   for (const bool is_steady : {true, false}) {
-    for (const std::size_t depth : depths) {
+    for (const std::size_t depth : {1000U, 1'000'000U, 10'000'000U}) {
       for (const std::size_t levels : {1U, 10U, 256U}) {
         const Shape shape{is_steady, depth, levels};
         const std::string contest =
@@ -164,8 +169,8 @@ Lap through_partitions(Shape shape, std::size_t partitions, std::size_t down) {
 }  // namespace
 
 void enter_container_contests() {
-  enter_push_and_pop<std::uint64_t>("8 bytes", {1000, 1'000'000, 10'000'000});
-  enter_push_and_pop<std::string>("strings", {1000, 1'000'000});
+  enter_push_and_pop<std::uint64_t>("8 bytes");
+  enter_push_and_pop<std::string>("strings");
   for (const std::size_t depth : {1000U, 1'000'000U}) {
     const std::string contest = fmt::format("take and settle, {} deep", depth);
     enter(contest, "WorkQueue", [=] { return take_and_settle<WorkQueue<std::uint64_t>>(depth); });

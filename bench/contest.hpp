@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -16,17 +15,20 @@ struct Lap {
   double megabytes = 0;        ///< 0: not measured.
 };
 
-/// The first contender of a contest is the one that the others are compared with.
+/// In each round, the contenders run a lap each, one straight after the other. The first is the one that the
+/// others are compared with, and sets the number of rounds. A slow one may run in fewer.
 void enter(const std::string& contest, const std::string& contender, const std::function<Lap()>& lap,
-           int laps = 3);
+           std::size_t rounds = 7);
 
+/// Medians over the rounds.
 struct Standing {
   std::string contender;
-  double nanoseconds = 0;  ///< For each item, in the best lap.
-  std::uint64_t checksum = 0;
+  double nanoseconds = 0;  ///< For each item.
+  double ratio = 1;        ///< To the first contender in the same round.
   double megabytes = 0;
 };
 using Contest = std::pair<std::string, std::vector<Standing>>;
+/// Throws if contenders delivered in different orders.
 std::vector<Contest> finished_contests();
 
 std::string results_table(const std::vector<Contest>& contests);
@@ -35,6 +37,9 @@ std::string results_plot(const std::vector<Contest>& contests);
 void enter_container_contests();
 void enter_broker_contests();
 void enter_check_contests();
+/// What `mqspec check` is compared with. The benchmark starts itself again with this flag, to do only this.
+inline constexpr std::string_view parse_only_flag = "--parse-only";
+bool parse_only(const std::string& path);
 
 template <class Work>
 double seconds_for(const Work& work) {

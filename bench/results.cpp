@@ -32,7 +32,7 @@ std::string results_table(const std::vector<Contest>& contests) {
     text += fmt::format("| {} |", contest.first);
     for (const Standing& standing : contest.second) {
       text += &standing == &first ? fmt::format(" {:.1f} ns", standing.nanoseconds)
-                                  : fmt::format(" {:.2f}×", standing.nanoseconds / first.nanoseconds);
+                                  : fmt::format(" {:.2f}×", standing.ratio);
       text += standing.megabytes > 0 ? fmt::format(", {:.0f} MB |", standing.megabytes) : " |";
     }
     text += '\n';

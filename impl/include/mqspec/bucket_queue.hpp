@@ -16,8 +16,10 @@
 
 namespace mqspec {
 
+// With its link and malloc's header a chunk is 33 cache lines, so that the levels' ends do not share cache
+// sets.
 template <class T>
-inline constexpr std::size_t default_chunk_items = std::max<std::size_t>(8, 2040 / sizeof(T));
+inline constexpr std::size_t default_chunk_items = std::max<std::size_t>(8, 2096 / sizeof(T));
 
 /// Higher levels leave first, and equal levels in push order. `push` and `pop` are O(1).
 /// Nothing is allocated at steady depth, and the memory of a deep backlog is given back as it drains.
@@ -149,17 +151,15 @@ class BucketQueue {
 
   void push_to_bucket(std::size_t level, T&& item) {
     Bucket& bucket = buckets_[level];
-    const bool was_empty = bucket.head == bucket.tail;
-    if (bucket.tail == bucket.tail_end) [[unlikely]] {
+    T* const place = bucket.tail;
+    if (place == bucket.tail_end) [[unlikely]] {
       push_to_new_chunk(bucket, std::move(item));
     } else {
-      std::construct_at(bucket.tail, std::move(item));
-      ++bucket.tail;
+      std::construct_at(place, std::move(item));
+      bucket.tail = place + 1;
     }
-    if (was_empty) {
-      occupied_[level / 64] |= Word{1} << (level % 64);
-      top_ = std::max(top_, static_cast<unsigned>(level));
-    }
+    occupied_[level / 64] |= Word{1} << (level % 64);
+    if (level > top_) top_ = static_cast<unsigned>(level);
     ++size_;
   }
 
@@ -191,13 +191,22 @@ class BucketQueue {
     Chunk* spent = Chunk::ending_at(bucket.head_end);
     bucket.head = spent->next->begin();
     bucket.head_end = bucket.head + ChunkItems;
-    // At steady depth the need for chunks varies by at most two a level.
-    if (spare_count_ < (2 * levels_) + 2) {
+    if (bucket.head_end != bucket.tail_end) prefetch(spent->next->next);
+    // At steady depth the need for chunks varies by at most two a level. The rest is for short bursts.
+    if (spare_count_ < (2 * levels_) + 32) {
       keep_spare(spent);
     } else {
       delete spent;
       was_deep_ = true;
     }
+  }
+
+  /// Chunks lie apart, so the processor cannot guess the next.
+  static void prefetch([[maybe_unused]] const Chunk* chunk) {
+#ifdef __GNUC__
+    for (std::size_t offset = 0; offset < std::min<std::size_t>(chunk->storage.size(), 4096); offset += 64)
+      __builtin_prefetch(&chunk->storage[offset]);
+#endif
   }
 
   void keep_spare(Chunk* chunk) noexcept {
