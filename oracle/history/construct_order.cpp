@@ -12,20 +12,19 @@ namespace {
 class Retrier {
  public:
   Retrier(const Profile& profile, const Part& part, Number slack_ms, const Budget& budget)
-      : budget_(budget), constructor_(profile, part, slack_ms), agenda_(constructor_.agenda()) {}
+      : budget_(budget), constructor_(profile, part, slack_ms, budget), agenda_(constructor_.agenda()) {}
 
   std::optional<Finding> run() {
     // The other half is for the search, which alone can show that there is no order.
     const auto halfway = budget_.deadline - ((budget_.deadline - std::chrono::steady_clock::now()) / 2);
     const std::size_t most_retries = std::min<std::size_t>(agenda_.size(), 2000);
     while (!constructor_.is_finished()) {
-      const auto now = std::chrono::steady_clock::now();
-      if (now > budget_.deadline) return std::nullopt;
       save_now_and_then();
       if (constructor_.pass_next_return()) continue;
       if (position() > furthest_) retries_ = 0;
       furthest_ = std::max(furthest_, position());
-      if (++retries_ > most_retries || now > halfway || saved_.empty()) return std::nullopt;
+      if (++retries_ > most_retries || std::chrono::steady_clock::now() > halfway || saved_.empty())
+        return std::nullopt;
       try_otherwise();
     }
     return Finding{.unchecked = constructor_.progress().judge.notebook().unchecked};

@@ -4,8 +4,9 @@
 
 namespace mqspec::oracle {
 
-Constructor::Constructor(const Profile& profile, const Part& part, Number slack_ms)
+Constructor::Constructor(const Profile& profile, const Part& part, Number slack_ms, const Budget& budget)
     : profile_(profile),
+      budget_(budget),
       agenda_(part.operations),
       progress_{judge_after_set_up(profile, part, slack_ms, Search::narrow)},
       moments_(agenda_.size()) {}
@@ -33,6 +34,11 @@ void Constructor::go_back_to(const Progress& earlier) {
   progress_ = earlier;
   agenda_.undo_after(earlier.done);
   has_failed_ = false;
+}
+
+bool Constructor::must_stop() {
+  has_failed_ = has_failed_ || std::chrono::steady_clock::now() > budget_.deadline;
+  return has_failed_;
 }
 
 void Constructor::begin(Index index) {
@@ -123,7 +129,7 @@ Index Constructor::find_harmless_step() const {
 }
 
 void Constructor::take_what_can_be_taken() {
-  for (Index index = 0; !has_failed_ && (index = find_harmless_step()) != no_index;)
+  for (Index index = 0; !must_stop() && (index = find_harmless_step()) != no_index;)
     apply(index, at(index).step);
 }
 

@@ -18,7 +18,7 @@ class Constructor {
     std::vector<Index> unanswered_gets{};
   };
 
-  Constructor(const Profile& profile, const Part& part, Number slack_ms);
+  Constructor(const Profile& profile, const Part& part, Number slack_ms, const Budget& budget);
 
   [[nodiscard]] const Agenda& agenda() const { return agenda_; }
   [[nodiscard]] const Progress& progress() const { return progress_; }
@@ -35,6 +35,7 @@ class Constructor {
   [[nodiscard]] const model::State& state() const { return progress_.judge.state(); }
 
   // constructor.cpp: what is done because it can be.
+  [[nodiscard]] bool must_stop();
   void begin(Index index);
   [[nodiscard]] const model::Subscription* subscription_for(Index push) const;
   [[nodiscard]] const model::Queue* queue_for(Index index) const;
@@ -59,6 +60,7 @@ class Constructor {
   [[nodiscard]] bool suits_the_turn(Index index, const model::Queue& queue) const;
 
   const Profile& profile_;
+  const Budget& budget_;
   Agenda agenda_;
   Progress progress_;
   std::vector<Rank> moments_;

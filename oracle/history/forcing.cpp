@@ -13,7 +13,7 @@ constexpr std::size_t nearby = 16;
 
 bool Constructor::force(Index index) {
   constexpr std::size_t deepest = 200;
-  if (agenda_.is_done(index) || has_failed_) return !has_failed_;
+  if (must_stop() || agenda_.is_done(index)) return !has_failed_;
   if (at(index).interval.call > now_ || forcing_.size() > deepest || forces_left_ == 0 ||
       std::ranges::count(forcing_, index) > 0)
     return false;

@@ -24,6 +24,13 @@ class Limits(ProgramTest):
             done = self.mqspec(2, "check", self.write("t", content), preexec_fn=with_limit(resource.RLIMIT_AS, 600 << 20))
             self.assertIn("limit", done.stderr)
 
+    def test_the_search_budget_holds_where_every_publish_overlaps(self):
+        sends = ({"op": "publish", "queue": "q", "id": n, "call": 1, "return": 10 + n * 7919 % 1000} for n in range(100_000))
+        gets = ({"op": "get", "queue": "q", "got": n, "call": 2000 + 2 * n, "return": 2001 + 2 * n} for n in range(50_000))
+        count = {"op": "count", "queue": "q", "count": 1, "call": 10**7, "return": 10**7}
+        self.write("t", lines({"op": "declare", "queue": "q"}, *sends, *gets, count))
+        self.mqspec(3, "check", "--search-time", "500ms", "t", preexec_fn=with_limit(resource.RLIMIT_AS, 600 << 20))
+
     def test_a_million_waiting_messages_are_judged_within_the_cap(self):
         sends = "".join('{"op":"publish","queue":"q","id":%d}\n' % n for n in range(1_000_000))
         gets = "".join('{"op":"get","queue":"q","ack":true,"got":%d}\n' % n for n in range(1_000_000))
