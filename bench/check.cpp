@@ -117,6 +117,7 @@ void enter_check_contests() {
         Recipe{"sequential, 3M steps, 1M waiting", 3'000'000, 1'000'000},
         Recipe{"concurrent, 1M steps", 1'000'000, 100, true},
         Recipe{"concurrent, 1M steps, 500k waiting", 1'000'000, 500'000, true},
+        Recipe{"concurrent, 1M steps, all waiting", 1'000'000, 1'000'000, true},
         Recipe{"concurrent, 1M steps, illegal", 1'000'000, 1000, true, false},
         Recipe{"concurrent, 10M steps", 10'000'000, 100, true}}) {
     const auto file = std::make_shared<TraceFile>(recipe);

@@ -6,6 +6,7 @@ install(FILES cmake/mqspec-config.cmake cmake/mqspec-fuzz-engine.cmake ${PROJECT
         DESTINATION ${folder})
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY props/live/known DESTINATION ${CMAKE_INSTALL_DATADIR}/mqspec)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)

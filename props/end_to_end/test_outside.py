@@ -30,6 +30,7 @@ class Outside(ProgramTest):
         tarball = next(self.folder.glob("mqspec-*"))
         for prefix in (self.folder / "deb/usr", tarball, self.folder / "installed"):
             self.assertIn("conforms", self.shell(prefix / "bin/mqspec", "test", "--cases", "5"))
+            self.mqspec(1, "check", *prefix.glob("share/mqspec/known/classic-*.jsonl"))
         self.build_outside("bare", f"-DCMAKE_PREFIX_PATH={tarball}", *NO_DEPENDENCIES)
         self.build_outside("kit", f"-DCMAKE_PREFIX_PATH={self.folder}/deb/usr", f"-DEXAMPLE={ROOT}/props/kit/example")
         self.shell("kit/build/heap_test", "--gtest_filter=StableHeap.*")
