@@ -56,10 +56,10 @@ Rule order_rule(const Profile& profile, const model::Queue& queue, const model::
   if (ranks_strictly && another_default_explains(profile, queue, message, rivals))
     return Rule::priority_default;
   if (message.place.rank != due.place.rank) return Rule::priority_order;
+  if (!message.deaths.empty() && !due.deaths.empty()) return Rule::dead_letter_order;
   uncapped.priority_applies = PriorityApplies::always;
   if (ranks_strictly && would_be_first(message, rivals, uncapped_rank)) return Rule::priority_ignored;
-  if (message.in_session && due.key == message.key) return Rule::session_order;
-  return !message.deaths.empty() && !due.deaths.empty() ? Rule::dead_letter_order : Rule::order_fifo;
+  return message.in_session && due.key == message.key ? Rule::session_order : Rule::order_fifo;
 }
 
 }  // namespace
