@@ -16,7 +16,7 @@ class UnrulyAdapters(ProgramTest):
         report = self.report(0, "test", *QUICK, "--junit", "r.xml", *unruly("logs"))
         rules = {row["rule"]: row for row in report["rules"]}
         self.assertEqual(rules["count.ready"]["remark"], "the target lacks ack, count")
-        self.assertEqual(rules["session.key"]["remark"], "the target lacks declare.partitions, publish.session")
+        self.assertEqual(rules["session.key"]["remark"], "the target lacks declare.partitions, publish.key, publish.session")
         self.assertGreater(rules["order.fifo"]["exercised"], 0)
         suite = ElementTree.parse(self.folder / "r.xml").find("testsuite")
         self.assertEqual((suite.get("name"), len(suite)), ("<unruly> \\u001b", len(rules)))
