@@ -66,8 +66,7 @@ const Message* Chooser::answer_get(Turn& turn, Queue& queue, const Name& consume
 void apply(Turn& turn, const Consume& command) {
   Refusals refusals;
   Queue* queue = find_queue(turn, command.queue, refusals);
-  const auto known = turn.state.consumers.find(command.consumer);
-  if (known != turn.state.consumers.end() && known->second.subscription) {
+  if (subscription_of(turn.state, command.consumer) != nullptr) {
     refusals.push_back({Error::conflict, Rule::push_subscribed});
   }
   if (command.prefetch.value_or(0) < 0) refusals.push_back({Error::invalid, Rule::declare_range});
@@ -77,6 +76,12 @@ void apply(Turn& turn, const Consume& command) {
       Subscription{command.queue, command.prefetch, command.ack};
   queue->subscribers.insert(command.consumer);
   turn.stir(*queue);
+}
+
+const Subscription* subscription_of(const State& state, const Name& consumer) {
+  const auto known = state.consumers.find(consumer);
+  return known != state.consumers.end() && known->second.subscription ? &*known->second.subscription
+                                                                      : nullptr;
 }
 
 // prefetch.limit

@@ -35,6 +35,7 @@ Message take_in_order(Turn& turn, Queue& queue, const Message& message);
 // deliver.cpp
 void apply(Turn& turn, const Get& command);
 void apply(Turn& turn, const Consume& command);
+const Subscription* subscription_of(const State& state, const Name& consumer);
 enum class Credit : std::uint8_t { none, unspecified, some };
 Credit credit_of(const Profile& profile, const Subscription& subscription);
 Delivery delivery_of(const Message& message);

@@ -53,17 +53,13 @@ void Constructor::begin(Index index) {
 }
 
 const model::Subscription* Constructor::subscription_for(Index push) const {
-  const auto consumer = state().consumers.find(at(push).pushed_to());
-  return consumer != state().consumers.end() && consumer->second.subscription
-             ? &*consumer->second.subscription
-             : nullptr;
+  return model::subscription_of(state(), at(push).pushed_to());
 }
 
 const model::Queue* Constructor::queue_for(Index index) const {
-  const model::Subscription* subscription = at(index).op == Op::push ? subscription_for(index) : nullptr;
-  const Name* name = subscription != nullptr ? &subscription->queue : queue_of(at(index).step.command);
-  const auto queue = name != nullptr ? state().queues.find(*name) : state().queues.end();
-  return queue == state().queues.end() ? nullptr : &queue->second;
+  if (at(index).op != Op::push) return queue_named_by(state(), at(index).step.command);
+  const model::Subscription* subscription = subscription_for(index);
+  return subscription != nullptr ? &state().queues.at(subscription->queue) : nullptr;
 }
 
 /// A get needs none.

@@ -9,6 +9,11 @@ namespace {
 /// How many neighbours in the backlog an arrival is compared with.
 constexpr std::size_t nearby = 16;
 
+/// The end of the line that this message would join if round robin placed it now.
+model::Place back_of_its_line(const Profile& profile, const model::Queue& queue, const Publish& publish) {
+  return {queue.turn, model::Lane::main, model::rank_of(profile, queue, publish.priority), largest_number};
+}
+
 }  // namespace
 
 bool Constructor::force(Index index) {
@@ -100,12 +105,9 @@ bool Constructor::prepare_arrival(Index index, const model::Queue& queue) {
   const auto* publish = std::get_if<Publish>(&at(index).step.command);
   const model::Held* held = find_held(queue, *at(index).id());
   if (publish == nullptr && held == nullptr) return false;
-  const model::Place place =
-      publish != nullptr
-          ? model::Place{.lane = model::Lane::main,
-                         .rank = model::rank_of(profile_, queue, publish->priority),
-                         .position = largest_number}
-          : model::place_on_return(profile_, queue, held->message, profile_.requeue, largest_number);
+  const model::Place place = publish != nullptr ? back_of_its_line(profile_, queue, *publish)
+                                                : model::place_on_return(profile_, queue, held->message,
+                                                                         profile_.requeue, largest_number);
   let_sooner_leavers_go_first(index, queue);
 
   for (Index due = 0; (due = find_overtaken(index, place, queue)) != no_index && force(due);) {
@@ -168,8 +170,7 @@ bool Constructor::suits_the_turn(Index index, const model::Queue& queue) const {
       profile_.placement != Placement::round_robin || !queue.unavailable.empty() || queue.declared.max_bytes)
     return true;
   if (const std::optional<Number> shown = agenda_.partition_of(index)) return shown == queue.turn;
-  const model::Place end{queue.turn, model::Lane::main, model::rank_of(profile_, queue, publish->priority),
-                         largest_number};
+  const model::Place end = back_of_its_line(profile_, queue, *publish);
   const Rank deadline = agenda_.leaving_time(publish->id).returned;
   auto ahead = std::make_reverse_iterator(queue.ready.lower_bound(model::Ticket{end}));
   for (std::size_t left = nearby; left > 0 && ahead != queue.ready.rend() && ahead->place.home == queue.turn;

@@ -155,10 +155,9 @@ Mismatch blame_push(const model::Turn& turn, const Push& seen) {
       .allowed = "no push: that consumer has no subscription",
       .ids = {seen.delivery.id},
       .consumer = seen.consumer};
-  const auto consumer = turn.state.consumers.find(seen.consumer);
-  if (consumer == turn.state.consumers.end() || !consumer->second.subscription) return mismatch;
-  return blame_delivery(turn, turn.state.queues.at(consumer->second.subscription->queue), seen.consumer,
-                        seen.delivery, true);
+  const model::Subscription* subscription = model::subscription_of(turn.state, seen.consumer);
+  if (subscription == nullptr) return mismatch;
+  return blame_delivery(turn, turn.state.queues.at(subscription->queue), seen.consumer, seen.delivery, true);
 }
 
 Mismatch blame_silence(const Queue& queue, const Message& waiting, const Name& consumer, bool pushed) {

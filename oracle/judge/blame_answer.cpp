@@ -10,17 +10,11 @@
 namespace mqspec::oracle {
 namespace {
 
-const model::Queue* queue_named_by(const model::Turn& turn, const Command& command) {
-  const Name* name = queue_of(command);
-  const auto found = name != nullptr ? turn.state.queues.find(*name) : turn.state.queues.end();
-  return found == turn.state.queues.end() ? nullptr : &found->second;
-}
-
 Mismatch in_context(const model::Turn& turn, const Command& command, Mismatch mismatch) {
   if (const auto* settle = std::get_if<Settle>(&command)) mismatch.ids = {settle->id};
   if (const Name* consumer = consumer_of(command)) mismatch.consumer = *consumer;
   if (const Name* name = queue_of(command)) mismatch.queue = *name;
-  const model::Queue* queue = queue_named_by(turn, command);
+  const model::Queue* queue = queue_named_by(turn.state, command);
   if (queue == nullptr || std::holds_alternative<Declare>(command)) return mismatch;
   return about(*queue, std::move(mismatch));
 }
@@ -45,7 +39,7 @@ Rule rule_granting_publish(const model::Turn& turn, const model::Queue* queue, c
 Rule rule_granting(const model::Turn& turn, const Command& command, Error seen) {
   if (seen == Error::not_found) return Rule::name_missing;
   if (const auto* publish = std::get_if<Publish>(&command))
-    return rule_granting_publish(turn, queue_named_by(turn, command), *publish, seen);
+    return rule_granting_publish(turn, queue_named_by(turn.state, command), *publish, seen);
   if (seen == Error::unavailable && op_of(command) != Op::get) return Rule::partition_unavailable;
   switch (op_of(command)) {
     case Op::declare:
@@ -86,6 +80,12 @@ std::string answered(const Command& command, std::optional<Error> error) {
 
 }  // namespace
 
+const model::Queue* queue_named_by(const model::State& state, const Command& command) {
+  const Name* name = queue_of(command);
+  const auto found = name != nullptr ? state.queues.find(*name) : state.queues.end();
+  return found == state.queues.end() ? nullptr : &found->second;
+}
+
 Mismatch blame_refusal(const model::Turn& turn, const Command& command, Error seen) {
   Mismatch mismatch = in_context(turn, command,
                                  {.rule = rule_granting(turn, command, seen),
@@ -103,7 +103,7 @@ Mismatch blame_error(const model::Turn& turn, const Command& command, std::optio
                     .observed = answered(command, seen),
                     .allowed = fmt::format("the error {}", fmt::join(names, " or "))};
   const auto* settle = std::get_if<Settle>(&command);
-  const model::Queue* queue = queue_named_by(turn, command);
+  const model::Queue* queue = queue_named_by(turn.state, command);
   if (settle != nullptr && queue != nullptr && mismatch.rule == Rule::settle_held) {
     const auto lapsed = [&](const model::Message& message) {
       return message.id == settle->id && message.ready_by == Rule::lease_expiry;
@@ -119,7 +119,7 @@ Mismatch blame_count(const model::Turn& turn, const Command& command, Number see
   Mismatch mismatch{.rule = purged ? Rule::purge_ready : Rule::count_ready,
                     .observed = fmt::format("{} gave {}", name_of(op_of(command)), seen),
                     .allowed = std::to_string(due)};
-  const model::Queue* queue = queue_named_by(turn, command);
+  const model::Queue* queue = queue_named_by(turn.state, command);
   if (queue == nullptr || purged || seen < 0) return in_context(turn, command, std::move(mismatch));
 
   if (!queue->held.empty()) mismatch.allowed += fmt::format(", while {} more are held", queue->held.size());

@@ -2,7 +2,6 @@
 // forbid.
 #include <algorithm>
 
-#include "oracle/format/vocabulary.hpp"
 #include "oracle/judge/follower.hpp"
 
 namespace mqspec::oracle {
@@ -40,10 +39,9 @@ void cite_delivery(model::Turn& turn, const model::Queue& queue, const model::Me
 }
 
 void cite_restraint(model::Turn& turn, const Step& step) {
-  const Name* name = queue_of(step.command);
-  const auto found = name != nullptr ? turn.state.queues.find(*name) : turn.state.queues.end();
-  if (found == turn.state.queues.end() || found->second.ready.empty()) return;
-  const model::Queue& queue = found->second;
+  const model::Queue* named = queue_named_by(turn.state, step.command);
+  if (named == nullptr || named->ready.empty()) return;
+  const model::Queue& queue = *named;
   const auto is_full = [&](const Name& consumer) {
     return model::credit_of(turn.profile, turn.state.consumers.at(consumer).subscription.value()) ==
            model::Credit::none;

@@ -173,8 +173,8 @@ void Follower::check_nothing_is_due(Queue& queue) {
         streams_, [&](const Stream& stream) { return subscription_to(queue, stream) != nullptr; });
     if (wrong == streams_.end()) {
       wrong = std::ranges::find_if(streams_, [&](const Stream& stream) {
-        const auto known = turn_.state.consumers.find(stream.pushes.front()->consumer);
-        return !stream.is_spent() && (known == turn_.state.consumers.end() || !known->second.subscription);
+        return !stream.is_spent() &&
+               model::subscription_of(turn_.state, stream.pushes.front()->consumer) == nullptr;
       });
     }
     Mismatch mismatch = wrong != streams_.end() ? blame_push(turn_, *wrong->pushes[wrong->next])

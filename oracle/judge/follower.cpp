@@ -27,9 +27,8 @@ model::RuleSet Follower::run() {
     for (auto& [name, knowledge] : world_.knowledge) knowledge.turn_is_lost = false;
   }
   for (const Stream& stream : notebook_.pushes_are_steps ? std::span(streams_) : std::span<Stream>()) {
-    const auto consumer = world_.state.consumers.find(stream.pushes.front()->consumer);
-    if (consumer == world_.state.consumers.end() || !consumer->second.subscription) continue;
-    turn_.stir(world_.state.queues.at(consumer->second.subscription->queue));
+    if (const auto* subscription = model::subscription_of(world_.state, stream.pushes.front()->consumer))
+      turn_.stir(world_.state.queues.at(subscription->queue));
   }
   try {
     model::step(turn_, step_.command);

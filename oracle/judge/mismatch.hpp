@@ -40,6 +40,8 @@ Mismatch blame_order(const model::Turn& turn, const model::Queue& queue, const m
                      const Name& consumer);
 
 // blame_answer.cpp: for what a command itself answered.
+/// Null if the command names no queue, or one that does not exist.
+const model::Queue* queue_named_by(const model::State& state, const Command& command);
 Mismatch blame_refusal(const model::Turn& turn, const Command& command, Error seen);
 Mismatch blame_error(const model::Turn& turn, const Command& command, std::optional<Error> seen,
                      const model::Refusals& due);

@@ -22,6 +22,7 @@ class Game {
   [[nodiscard]] bool is_over() const { return played_.ending != Ending::conforms; }
 
   // waiting.cpp: for targets whose pushes and effects come late.
+  [[nodiscard]] bool target_lags() const { return player_.remote_ != nullptr && player_.remote_->lags(); }
   Ruling await_last_step();
   void let_a_restart_settle();
   bool collect_pushes();

@@ -66,7 +66,7 @@ bool Game::collect_for(Clock::duration duration) {
 }
 
 std::optional<Name> Game::find_lagging_queue(const model::State& expected) {
-  if (player_.remote_ == nullptr || !player_.remote_->lags()) return std::nullopt;
+  if (!target_lags()) return std::nullopt;
   for (const auto& [name, queue] : expected.queues) {
     const Number due =
         std::ssize(queue.ready) + (profile_.count == Counted::ready_and_held ? std::ssize(queue.held) : 0);
@@ -83,15 +83,14 @@ Clock::duration Game::time_for_surprises(const Judge& after) {
   const bool is_thorough = patience_ == Patience::thorough;
   const bool is_timed = clock_origin_.has_value();
   if (has_subscribed_ && after.more_pushes_are_possible()) {
-    if (is_timed || (!is_thorough && player_.remote_ != nullptr && player_.remote_->lags()))
-      return Milliseconds(2);
+    if (is_timed || (!is_thorough && target_lags())) return Milliseconds(2);
     return is_thorough ? std::max(quiet_period(), push_deadline() / 8) : quiet_period();
   }
   // A dead letter or a drop can leave every count as it was, so nothing shows when it is done.
   const bool acted_unseen =
       after.last_step_cited(Rule::dead_letter_route) || after.last_step_cited(Rule::dead_letter_cycle) ||
       after.last_step_cited(Rule::length_drop_head) || after.last_step_cited(Rule::ttl_expiry);
-  if (acted_unseen && player_.remote_ != nullptr && player_.remote_->lags()) {
+  if (acted_unseen && target_lags()) {
     played_.depends_on_timing = true;
     return is_thorough && !is_timed ? quiet_period() : Milliseconds(3);
   }
@@ -106,8 +105,7 @@ Clock::duration Game::time_for_surprises(const Judge& after) {
 /// A broker answers before its queues have chosen their leaders. Until they have, counts are stale and dead
 /// letters are dropped. Nothing shows when that is over, and each count that is asked for puts it off.
 void Game::let_a_restart_settle() {
-  if (op_of(last_step().command) != Op::restart || player_.remote_ == nullptr || !player_.remote_->lags())
-    return;
+  if (op_of(last_step().command) != Op::restart || !target_lags()) return;
   played_.depends_on_timing = true;
   const Milliseconds deadline = player_.deadlines_.push;
   pause_for(patience_ == Patience::thorough ? 2 * deadline : deadline / 2);
