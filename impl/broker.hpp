@@ -12,6 +12,7 @@ class Broker {
  public:
   explicit Broker(Profile profile) : profile_(std::move(profile)) {}
 
+  void show_sequences() { shows_sequences_ = true; }
   Observation apply(const Command& command);
 
  private:
@@ -29,24 +30,49 @@ class Broker {
 
   // intake.cpp
   void run(const Publish& command);
+  std::optional<Error> publish_to(Queue& queue, const Publish& command);
   Message* copy_for(const Queue& queue, const Publish& command);
-  std::optional<Error> enqueue(Queue& queue, Message* message, const Name* key);
+  std::optional<Error> enqueue(Queue& queue, Message* message, const Name* key, Number delay_ms = 0);
   Message* allocate();
   void free(Message* message);
   void retire(Message* message);
 
-  // consumers.cpp
+  // requests.cpp
   void run(const Get& command);
+  void run(const Peek& command);
   void run(const Consume& command);
+  Queue* queue_to_read(const Name& name, std::optional<Number> max);
+  Message* take_for(Queue& queue, const Consumer* consumer, bool only_looks = false);
+  [[nodiscard]] Delivery describe(const Message& message) const;
+  Delivery hand_over(Message* message, Consumer* taker, bool ack, std::uint64_t subscription,
+                     std::optional<Number> lease_ms);
+  void push_while_possible(Queue& queue);
+
+  // consumers.cpp
   void run(const Settle& command);
+  void run(const Extend& command);
   void run(const Cancel& command);
   void run(const Close& command);
   Consumer& consumer_named(const Name& name);
-  Message* take_for(Queue& queue, const Consumer* consumer);
-  Delivery hand_over(Message* message, Consumer* holder, std::uint64_t subscription);
-  void push_while_possible(Queue& queue);
+  Message* held_message(const Name& queue_name, const Name& id, const std::optional<Name>& origin,
+                        std::optional<Number> delivery);
+  void set_timer(Message* message, std::optional<Due> due);
   void let_go(Message* message);
-  void put_back(Message* message);
+  void put_back(Message* message, bool counts = true, Number delay_ms = 0);
+  [[nodiscard]] bool close_counts(const Message& message) const;
+
+  // locks.cpp
+  [[nodiscard]] bool is_kept_from(const Message& message, const Consumer* consumer) const;
+  SessionLockRecord* lock_for(const Message& message, Consumer* taker, bool ack);
+  void set_lock_timer(Queue& queue, const Name& session, std::optional<Number> ends_ms);
+  void free_lock_if_idle(Queue& queue, const Name& session);
+  void end_lasting_locks(Consumer& consumer);
+  void lapse(Queue& queue, const Name& session);
+
+  // postponed.cpp
+  void postpone(Message* message, Number delay_ms, Number order);
+  void call_off_delay(Message* message);
+  void join(Message* message);
 
   // upkeep.cpp
   void run(const Count& command);
@@ -73,9 +99,12 @@ class Broker {
   std::pmr::unordered_map<Name, Consumer> consumers_{&memory_};
   std::uint64_t subscriptions_ = 0;
   Number arrivals_ = 0;
+  Number requests_ = 0;
+  bool shows_sequences_ = false;
 
   Number now_ms_ = 0;
   std::pmr::map<Due, Message*> timers_{&memory_};
+  std::map<Due, std::pair<Queue*, Name>> lock_timers_;
   std::vector<Queue*> scheduled_;
   std::pmr::list<Message*> letters_{&memory_};
   std::vector<Receipt> passed_over_;

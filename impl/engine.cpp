@@ -1,20 +1,26 @@
 #include "mqspec/engine.hpp"
 
 #include "impl/broker.hpp"
+#include "impl/scope.hpp"
 
 namespace mqspec {
 
-Engine::Engine(const Profile& profile) : broker_(std::make_unique<impl::Broker>(profile)) {
+Engine::Engine(const Profile& profile) : broker_(std::make_unique<impl::Broker>(impl::resolved(profile))) {
   if (!covers(profile)) {
+    std::string covered;
+    for (const Profile& other : built_in_profiles()) {
+      if (covers(other)) covered += (covered.empty() ? "" : ", ") + other.name;
+    }
     throw std::invalid_argument("the built-in engine does not cover the profile '" + profile.name +
-                                "'. It covers reference, rabbitmq, rabbitmq-3.10, apsaramq, service-bus and "
-                                "service-bus-classic");
+                                "'. It covers " + covered);
   }
 }
 
 Engine::Engine(Engine&& other) noexcept = default;
 Engine& Engine::operator=(Engine&& other) noexcept = default;
 Engine::~Engine() = default;
+
+void Engine::show_sequences() { broker_->show_sequences(); }
 
 Observation Engine::apply(const Command& command) { return broker_->apply(command); }
 

@@ -29,6 +29,7 @@ std::optional<Error> choose_partition(Queue& queue, Message& message, const Name
 bool is_well_formed(const Profile& profile, const Publish& command) {
   return !is_outside(command.priority, profile.least_priority, profile.most_priority) &&
          !is_outside(command.size, 0) && !is_outside(command.ttl_ms, 0) &&
+         !is_outside(command.delay_ms, 0, profile.accepts_publish_delay ? largest_number : 0) &&
          !(command.key && command.session && *command.key != *command.session);
 }
 
@@ -39,14 +40,8 @@ void Broker::run(const Publish& command) {
     shown_.error = Error::invalid;
     return;
   }
-  const std::optional<Name>& either_key = command.key ? command.key : command.session;
-  const Name* key = either_key ? &*either_key : nullptr;
   if (!command.exchange) {
-    if (Queue* queue = queue_named(command.queue)) {
-      Message* message = copy_for(*queue, command);
-      shown_.error = enqueue(*queue, message, key);
-      if (!shown_.error) shown_.partition = static_cast<Number>(message->partition);
-    }
+    if (Queue* queue = queue_named(command.queue)) shown_.error = publish_to(*queue, command);
     return;
   }
   const auto router = routers_.find(*command.exchange);
@@ -58,27 +53,43 @@ void Broker::run(const Publish& command) {
       router->second.bound.find(router->second.type == ExchangeType::direct ? command.routing_key : Name());
   if (bound == router->second.bound.end()) return;
   for (Queue* queue : bound->second) {
-    if (const auto error = enqueue(*queue, copy_for(*queue, command), key)) shown_.error = error;
+    if (const auto error = publish_to(*queue, command)) shown_.error = error;
   }
+}
+
+std::optional<Error> Broker::publish_to(Queue& queue, const Publish& command) {
+  Number* dedup_ends_ms =
+      command.dedup && queue.arguments.dedup_ms ? &queue.dedup_ends_ms[*command.dedup] : nullptr;
+  if (dedup_ends_ms != nullptr && now_ms_ < *dedup_ends_ms) return std::nullopt;
+  const std::optional<Name>& key = command.key ? command.key : command.session;
+  Message* message = copy_for(queue, command);
+  const Number delay_ms = command.delay_ms.value_or(queue.arguments.delay_ms.value_or(0));
+  if (const std::optional<Error> error = enqueue(queue, message, key ? &*key : nullptr, delay_ms))
+    return error;
+  if (dedup_ends_ms != nullptr) *dedup_ends_ms = now_ms_ + *queue.arguments.dedup_ms;
+  if (!command.exchange) shown_.partition = static_cast<Number>(message->partition);
+  return std::nullopt;
 }
 
 Message* Broker::copy_for(const Queue& queue, const Publish& command) {
   Message* message = allocate();
   message->id = command.id;
   message->priority = command.priority;
-  message->size = command.size ? *command.size : static_cast<Number>(command.id.size());
+  message->size = command.size ? *command.size : std::ssize(command.body ? *command.body : command.id);
   message->persistent = command.persistent;
-  if (command.ttl_ms || command.session || queue.arguments.ttl_ms || queue.arguments.dead_letter) {
+  if (command.ttl_ms || command.session || command.body || queue.arguments.ttl_ms ||
+      queue.arguments.dead_letter) {
     message->extras = std::make_unique<Extras>();
     message->extras->key = command.key ? command.key : command.session;
     message->extras->in_session = command.session.has_value();
     message->extras->ttl_ms = command.ttl_ms;
+    message->extras->body = command.body;
   }
   return message;
 }
 
 /// Frees the message if it is refused.
-std::optional<Error> Broker::enqueue(Queue& queue, Message* message, const Name* key) {
+std::optional<Error> Broker::enqueue(Queue& queue, Message* message, const Name* key, Number delay_ms) {
   const Declare& arguments = queue.arguments;
   const bool at_limit = arguments.overflow == Overflow::reject && arguments.max_length &&
                         queue.ready() >= *arguments.max_length;
@@ -87,15 +98,20 @@ std::optional<Error> Broker::enqueue(Queue& queue, Message* message, const Name*
     return error;
   }
   message->queue = &queue;
-  message->arrival = ++arrivals_;
-  message->deliveries = 0;
+  message->arrival = message->sequence = ++arrivals_;
+  message->deliveries = message->counted = 0;
+  message->is_spent = false;
   if (!queue.bytes.empty()) queue.bytes[message->partition] += message->size;
   if (Extras* extras = message->extras.get()) {
     if (arguments.ttl_ms && (!extras->ttl_ms || *arguments.ttl_ms < *extras->ttl_ms))
       extras->ttl_ms = arguments.ttl_ms;
     extras->expires_at_ms = now_ms_ + extras->ttl_ms.value_or(0);
-    watch_expiry(message);
   }
+  if (delay_ms > 0) {
+    postpone(message, delay_ms, message->arrival);
+    return std::nullopt;
+  }
+  watch_expiry(message);
   queue.store.push_to(message->partition, queue.level_of(*message), &*message);
   schedule(queue);
   return std::nullopt;

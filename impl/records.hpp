@@ -17,7 +17,10 @@ namespace mqspec::impl {
 struct Queue;
 struct Consumer;
 
-/// Made only for a message that can expire, die or belong to a session.
+/// Time, order within that time, and arrival.
+using Due = std::tuple<Number, Number, Number>;
+
+/// Made only for a message that can expire, die, belong to a session or have a body.
 struct Extras {
   std::optional<Name> key;
   bool in_session = false;
@@ -28,6 +31,7 @@ struct Extras {
   bool is_dead_letter = false;
   Name last_queue;
   std::vector<Name> queues_since_rejection;
+  std::optional<std::string> body;
 };
 
 struct Message {
@@ -35,10 +39,14 @@ struct Message {
   Priority priority;
   Number size = 0;
   Number arrival = 0;
+  Number sequence = 0;
   Number deliveries = 0;
+  Number counted = 0;  ///< Those of them that count.
   std::size_t partition = 0;
   bool persistent = true;
   bool is_tombstone = false;  ///< Expired in the middle of its bucket, and freed when it reaches the head.
+  bool is_spent = false;      ///< Out of deliveries, and buried by the next request that meets it.
+  std::optional<Due> timer;   ///< The end of its lease or of its delay.
   Queue* queue = nullptr;
   std::unique_ptr<Extras> extras;
 
@@ -47,7 +55,6 @@ struct Message {
   Consumer* holder = nullptr;
   std::pmr::list<Message*>::iterator among_holds;
   std::uint64_t subscription = 0;
-  Number lease_ends_ms = 0;
 
   [[nodiscard]] bool in_session() const { return extras && extras->in_session; }
   [[nodiscard]] bool can_expire() const { return extras && extras->ttl_ms; }
@@ -58,12 +65,21 @@ struct Consumer {
 
   std::string_view name;
   std::pmr::list<Message*> holds;
+  std::set<std::pair<Queue*, Name>> lasting_locks;
 
   Queue* subscribed_to = nullptr;
   std::uint64_t subscription = 0;  ///< Unique, and 0 without a subscription.
   Number credit = 0;
   bool acks_at_once = false;
   std::pmr::list<Consumer*>::iterator among_waiting;  ///< Valid while subscribed with credit.
+};
+
+struct SessionLockRecord {
+  Consumer* holder = nullptr;
+  Number messages = 0;
+  Number request = 0;  ///< The get or push that took the first of them.
+  bool lasts = false;  ///< Also with no message held.
+  std::optional<Due> timer;
 };
 
 struct Queue {
@@ -88,7 +104,10 @@ struct Queue {
   std::vector<Number> bytes;
   std::pmr::unordered_multimap<std::string_view, Message*> held;
   std::pmr::list<Consumer*> waiting;  ///< Subscribers with credit, served in turn.
-  std::pmr::unordered_map<Name, std::pair<const Consumer*, Number>> sessions;
+  std::pmr::unordered_map<Name, SessionLockRecord> sessions;
+  std::map<Number, Message*> delayed;  ///< By arrival. They are not in the store.
+  std::unordered_map<Name, Number> dedup_ends_ms;
+  std::size_t turn = 0;  ///< Where a request looks first.
   bool is_scheduled = false;
 };
 
@@ -102,8 +121,5 @@ struct Router {
 inline bool is_outside(std::optional<Number> argument, Number least, Number most = largest_number) {
   return argument && (*argument < least || *argument > most);
 }
-
-/// Time, order within that time, and arrival.
-using Due = std::tuple<Number, Number, Number>;
 
 }  // namespace mqspec::impl

@@ -5,6 +5,14 @@
 
 namespace mqspec {
 
+Profile impl::resolved(Profile profile) {
+  for (const Knob& knob : all_knobs()) {
+    if (knob.type.get(profile) == KnobValue(std::string(unspecified)))
+      knob.type.set(profile, knob.type.get(Profile()));
+  }
+  return profile;
+}
+
 bool Engine::covers(const Profile& profile) {
   static const KnobScope knobs{{"accepts_max_priority"},
                                {"least_max_priority"},
@@ -18,21 +26,43 @@ bool Engine::covers(const Profile& profile) {
                                {"accepts_max_bytes"},
                                {"accepts_delivery_limit"},
                                {"redeclare_ignores_delivery_limit"},
+                               {"default_delivery_limit"},
+                               {"dies_at_next_get"},
+                               {"close_counts"},
+                               {"requeue_counts"},
                                {"accepts_lease"},
+                               {"default_lease_ms"},
+                               {"accepts_publish_delay"},
+                               {"default_dedup_ms"},
                                {"accepts_transient_queue"},
+                               {"same_redeclare"},
+                               {"redeclare_ignores_omitted"},
                                {"drop_head", {"before-pushes"}},
-                               {"expiry"},
+                               {"expiry", {"at-head"}},
+                               {"session_order"},
+                               {"session_lock", {"none", "until-close"}},
+                               {"session_blocks_holder"},
+                               {"sequence_rises"},
+                               {"holds_outlive_close"},
+                               {"holds_outlive_restart"},
+                               {"purge_takes_held"},
+                               {"purge_takes_delayed"},
                                // These allow what the engine does, and more.
+                               {"order"},
+                               {"sessions_may_overtake"},
                                {"placement"},
                                {"get_may_be_empty"},
-                               {"requeue", {unspecified}},
-                               {"close", {"original", unspecified}},
-                               {"cancel", {unspecified}},
-                               {"prefetch_zero", {unspecified}},
-                               {"count", {unspecified}},
-                               {"changed_redeclare", {unspecified}},
-                               {"second_settle", {unspecified}},
-                               {"missing_queue", {unspecified}},
+                               {"batch_may_be_short"},
+                               {"most_in_batch"},
+                               {"peek_shows"},
+                               {"close", {"original"}},
+                               {"repeats"},
+                               {"marks_may_be_wrong"},
+                               {"count_may_lag"},
+                               {"purge_lasts_ms"},
+                               {"most_lease_ms"},
+                               {"most_delay_ms"},
+                               {"time_grain_ms"},
                                {"dead_letter_may_be_flagged"},
                                {"crash_may_flag"},
                                {"crash_may_undo"},
@@ -40,25 +70,35 @@ bool Engine::covers(const Profile& profile) {
                                {"priority_cap"},
                                {"priority_steps"},
                                {"prefetch_cap"}};
+  // It finds the next message by walking the store, which is in publish order only with one level and
+  // partition.
+  const bool needs_one_line = profile.dies_at_next_get == true;
+  if (profile.accepts_max_priority && (needs_one_line || profile.session_order == SessionOrder::as_published))
+    return false;
+  if (needs_one_line && (profile.accepts_partitions || profile.default_partitions > 1)) return false;
   const bool fits_the_containers = profile.least_priority >= 0 && profile.least_max_priority >= 0 &&
                                    profile.most_max_priority <= 255 && profile.most_partitions <= 1024 &&
                                    profile.default_partitions >= 1 && profile.default_partitions <= 1024;
-  return fits_the_containers && knobs.first_beyond(profile) == nullptr;
+  return fits_the_containers && knobs.first_beyond(impl::resolved(profile)) == nullptr;
 }
 
 const Features& impl::handled_features() {
   static const Features features{
       {Op::declare,
        {"max_priority", "partitions", "max_bytes", "max_length", "overflow", "dead_letter", "delivery_limit",
-        "ttl_ms", "lease_ms", "durable"}},
+        "ttl_ms", "lease_ms", "durable", "delay_ms", "dedup_ms"}},
       {Op::exchange},
       {Op::bind, {"routing_key"}},
-      {Op::publish, {"routing_key", "priority", "key", "size", "ttl_ms", "session", "persistent"}},
-      {Op::get, {"consumer", "ack"}},
+      {Op::publish,
+       {"routing_key", "priority", "key", "size", "ttl_ms", "session", "persistent", "delay_ms", "dedup",
+        "body"}},
+      {Op::get, {"consumer", "ack", "max", "lease_ms"}},
+      {Op::peek, {"max"}},
+      {Op::extend, {"origin", "delivery"}},
       {Op::consume, {"prefetch", "ack"}},
       {Op::ack, {"origin", "delivery"}},
       {Op::reject, {"origin", "delivery"}},
-      {Op::requeue, {"origin", "delivery"}},
+      {Op::requeue, {"origin", "delivery", "delay_ms"}},
       {Op::cancel},
       {Op::close},
       {Op::count},

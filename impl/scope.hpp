@@ -2,9 +2,12 @@
 #pragma once
 
 #include "model/schema/features.hpp"
+#include "mqspec/profile.hpp"
 
 namespace mqspec::impl {
 
 const Features& handled_features();
+/// Where a profile leaves a knob unspecified, the engine does as `reference` has it.
+Profile resolved(Profile profile);
 
 }  // namespace mqspec::impl

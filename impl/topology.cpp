@@ -3,6 +3,25 @@
 
 namespace mqspec::impl {
 
+namespace {
+
+bool outlives_a_restart(const Message& message) {
+  return message.queue->arguments.durable && message.persistent;
+}
+
+void keep_what_is_omitted(Declare& given, const Declare& old) {
+  for (const auto number : {&Declare::max_priority, &Declare::partitions, &Declare::max_bytes,
+                            &Declare::max_length, &Declare::delivery_limit, &Declare::ttl_ms,
+                            &Declare::lease_ms, &Declare::delay_ms, &Declare::dedup_ms}) {
+    if (!(given.*number)) given.*number = old.*number;
+  }
+  if (!given.dead_letter) given.dead_letter = old.dead_letter;
+  if (given.overflow == Overflow::drop_head) given.overflow = old.overflow;
+  given.durable = given.durable && old.durable;
+}
+
+}  // namespace
+
 bool Broker::accepts(const Declare& command) const {
   const bool unsupported = (command.max_priority && !profile_.accepts_max_priority) ||
                            (command.partitions && !profile_.accepts_partitions) ||
@@ -14,7 +33,8 @@ bool Broker::accepts(const Declare& command) const {
            is_outside(command.max_priority, profile_.least_max_priority, profile_.most_max_priority) ||
            is_outside(command.partitions, 1, profile_.most_partitions) || is_outside(command.max_bytes, 1) ||
            is_outside(command.max_length, 0) || is_outside(command.delivery_limit, 1) ||
-           is_outside(command.ttl_ms, 0) || is_outside(command.lease_ms, 1));
+           is_outside(command.ttl_ms, 0) || is_outside(command.lease_ms, 1) ||
+           is_outside(command.delay_ms, 0) || is_outside(command.dedup_ms, 0));
 }
 
 void Broker::run(const Declare& command) {
@@ -26,7 +46,15 @@ void Broker::run(const Declare& command) {
     shown_.error = Error::invalid;
     return;
   }
-  const Number partitions = command.partitions.value_or(profile_.default_partitions);
+  const bool exists = queues_.contains(command.queue);
+  if (exists && profile_.redeclare_ignores_omitted)
+    keep_what_is_omitted(arguments, queues_.at(command.queue).arguments);
+  if (profile_.default_lease_ms > 0)
+    arguments.lease_ms = arguments.lease_ms.value_or(profile_.default_lease_ms);
+  if (profile_.default_dedup_ms > 0)
+    arguments.dedup_ms = arguments.dedup_ms.value_or(profile_.default_dedup_ms);
+  if (arguments.delay_ms == 0) arguments.delay_ms.reset();
+  const Number partitions = arguments.partitions.value_or(profile_.default_partitions);
   arguments.partitions = partitions;
   Number top_level = command.max_priority.value_or(0);
   if (command.max_priority == 0 && profile_.zero_max_priority_is_one) top_level = 1;
@@ -35,16 +63,17 @@ void Broker::run(const Declare& command) {
                            .try_emplace(command.queue, arguments, static_cast<std::size_t>(partitions),
                                         static_cast<std::size_t>(top_level + 1), &memory_)
                            .first->second;
-  if (queue.arguments != arguments) {
+  if (queue.arguments != arguments || (exists && profile_.same_redeclare == Strictness::error)) {
     shown_.error = Error::conflict;
-  } else if (command.max_bytes) {
-    shown_.capacity = *command.max_bytes * partitions;
+  } else if (arguments.max_bytes) {
+    shown_.capacity = *arguments.max_bytes * partitions;
   }
 }
 
 void Broker::run(const Exchange& command) {
-  const Router& router = routers_.try_emplace(command.exchange, Router{command.type}).first->second;
-  if (router.type != command.type) shown_.error = Error::conflict;
+  const auto [router, is_new] = routers_.try_emplace(command.exchange, Router{command.type});
+  if (router->second.type != command.type || (!is_new && profile_.same_redeclare == Strictness::error))
+    shown_.error = Error::conflict;
 }
 
 void Broker::run(const Bind& command) {
@@ -86,35 +115,45 @@ void Broker::run(const Recover& command) {
   }
 }
 
-/// Writes the survivors back in the order in which they come out.
+/// Takes everything out, and lets the survivors go back to their places.
 void Broker::reload(Queue& queue) {
   for (std::size_t partition = 0; partition < queue.store.partitions(); ++partition)
     queue.store.recover(partition);
   queue.store.restart_turn();
   queue.waiting.clear();
   queue.tombstones = 0;
-  std::vector<Message*> survivors;
+  std::vector<Receipt> survivors;
   while (queue.store.can_deliver()) {
-    Message* message = queue.store.pop();
-    if (message->is_tombstone) {
-      free(message);
-    } else if (queue.arguments.durable && message->persistent) {
-      survivors.push_back(message);
-    } else {
-      unwatch_expiry(message);
-      retire(message);
+    const Receipt receipt = queue.store.take();
+    Message* message = *queue.store.find(receipt);
+    if (!message->is_tombstone && outlives_a_restart(*message)) {
+      survivors.push_back(receipt);
+      continue;
     }
+    queue.store.settle(receipt);
+    unwatch_expiry(message);
+    message->is_tombstone ? free(message) : retire(message);
   }
-  for (Message* message : survivors)
-    queue.store.push_to(message->partition, queue.level_of(*message), &*message);
+  for (const Receipt receipt : survivors) queue.store.requeue(receipt);
+  for (auto entry = queue.delayed.begin(); entry != queue.delayed.end();) {
+    Message* message = (entry++)->second;
+    if (outlives_a_restart(*message)) continue;
+    call_off_delay(message);
+    retire(message);
+  }
 }
 
 void Broker::run(const Restart& /*command*/) {
   for (auto& [name, consumer] : consumers_) {
     consumer.subscription = 0;
-    while (!consumer.holds.empty()) put_back(consumer.holds.front());
+    end_lasting_locks(consumer);
+    for (auto held = consumer.holds.begin(); held != consumer.holds.end();) {
+      Message* message = *held++;
+      if (profile_.holds_outlive_restart != true || !outlives_a_restart(*message))
+        put_back(message, close_counts(*message));
+    }
   }
-  consumers_.clear();
+  std::erase_if(consumers_, [](const auto& entry) { return entry.second.holds.empty(); });
   for (auto& [name, queue] : queues_) {
     reload(queue);
     schedule(queue);

@@ -43,6 +43,17 @@ void Broker::run(const Purge& command) {
     unwatch_expiry(message);
     retire(message);
   }
+  while (profile_.purge_takes_held == true && !queue->held.empty()) {
+    Message* message = queue->held.begin()->second;
+    let_go(message);
+    queue->store.settle(message->receipt);
+    retire(message);
+  }
+  while (profile_.purge_takes_delayed != false && !queue->delayed.empty()) {
+    Message* message = queue->delayed.begin()->second;
+    call_off_delay(message);
+    retire(message);
+  }
 }
 
 void Broker::run(const Advance& command) {
@@ -70,6 +81,11 @@ void Broker::work_until(Number horizon_ms) {
     } else if (!letters_.empty()) {
       forward(letters_.front());
       letters_.pop_front();
+    } else if (!lock_timers_.empty() && std::get<0>(lock_timers_.begin()->first) <= horizon_ms &&
+               (timers_.empty() || lock_timers_.begin()->first < timers_.begin()->first)) {
+      now_ms_ = std::get<0>(lock_timers_.begin()->first);
+      const auto [queue, session] = lock_timers_.begin()->second;
+      lapse(*queue, session);
     } else if (!timers_.empty() && std::get<0>(timers_.begin()->first) <= horizon_ms) {
       now_ms_ = std::get<0>(timers_.begin()->first);
       fire(timers_.begin()->second);
@@ -85,6 +101,10 @@ void Broker::fire(Message* message) {
   if (message->holder != nullptr) {
     put_back(message);
     trim(queue);
+    return;
+  }
+  if (message->timer) {
+    join(message);
     return;
   }
   unwatch_expiry(message);

@@ -3,46 +3,6 @@
 
 namespace mqspec::machine {
 
-// count.ready
-void apply(CurrentStep& step, const Count& command) {
-  Refusals refusals;
-  Queue* queue = find_queue(step, command.queue, refusals);
-  if (step.refuses(refusals)) return;
-  if (queue == nullptr) {
-    step.shown.count = 0;
-    return;
-  }
-
-  step.cite(Rule::count_ready);
-  notice_expiry(step, *queue);
-  const Counted knob = step.profile.count;
-  const bool with_held = knob == Counted::ready_and_held || (knob == Counted::unspecified && !step.either());
-  step.shown.count = std::ssize(queue->ready) + (with_held ? std::ssize(queue->held) : 0);
-}
-
-// purge.ready
-void apply(CurrentStep& step, const Purge& command) {
-  Refusals refusals;
-  Queue* queue = find_queue(step, command.queue, refusals);
-  if (queue != nullptr && !queue->unavailable.empty()) {
-    refusals.push_back({Error::unavailable, Rule::partition_unavailable});
-  }
-  if (step.refuses(refusals)) return;
-  if (queue == nullptr) {
-    step.shown.count = 0;
-    return;
-  }
-
-  step.cite(Rule::purge_ready);
-  notice_expiry(step, *queue);
-  step.shown.count = std::ssize(queue->ready);
-  while (!queue->ready.empty()) {
-    discard(step, *queue, take_ready(step, *queue, *queue->ready.begin()), Rule::delivery_once);
-  }
-  queue->main_lane_served = 0;
-  step.mark_changed(*queue);
-}
-
 void make_ready(CurrentStep& step, Queue& queue, Message message) {
   message.restarts_seen = queue.restarts;
   if (message.expired) queue.unnoticed.insert(message);
@@ -63,7 +23,7 @@ Message take_ready(CurrentStep& step, Queue& queue, const MessageRef& wanted) {
 }
 
 void hold(CurrentStep& step, Queue& queue, Held held) {
-  Copy copy{held.message.id, held.message.arrival};
+  Copy copy = copy_of(held.message);
   Consumer& consumer = step.state.consumers[held.consumer];
   const bool is_pushed = held.held_by == HeldBy::subscription;
   (is_pushed ? consumer.pushed : consumer.holds).emplace(queue.name(), copy);
@@ -71,8 +31,7 @@ void hold(CurrentStep& step, Queue& queue, Held held) {
     ++consumer.subscription.value().holding;
     update_credit(step.profile, queue, held.consumer, consumer.subscription);
   }
-  if (auto deadline = lease_of(queue, held)) add_deadline(step, std::move(*deadline));
-  lock_session(queue, held);
+  if (auto deadline = deadline_of(queue, held)) add_deadline(step, std::move(*deadline));
   queue.held.emplace(std::move(copy), std::move(held));
 }
 
@@ -85,8 +44,8 @@ Message release(CurrentStep& step, Queue& queue, const Copy& copy) {
     --consumer.subscription.value().holding;
     update_credit(step.profile, queue, held.consumer, consumer.subscription);
   }
-  if (const auto deadline = lease_of(queue, held)) step.state.deadlines.erase(*deadline);
-  unlock_session(queue, held.message);
+  if (const auto deadline = deadline_of(queue, held)) step.state.deadlines.erase(*deadline);
+  if (held.message.in_session) unlock_session(step, queue, held.message);
   return std::move(held.message);
 }
 

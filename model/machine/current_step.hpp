@@ -34,6 +34,13 @@ struct DeadLetter {
 };
 using DeadLetters = std::list<DeadLetter>;
 
+/// One turn of a get or a peek.
+struct Asking {
+  const Name& consumer;
+  bool may_stop = false;  ///< Although there is something to deliver.
+  bool is_peek = false;
+};
+
 /// Only `pick` has to be written: each other question lists its options by the rules and picks one.
 /// A judge overrides them to follow an observation without listing anything.
 class Chooser {
@@ -47,7 +54,12 @@ class Chooser {
   virtual std::size_t pick(std::size_t options) = 0;
 
   virtual Error error(CurrentStep& step, const Refusals& refusals);
-  virtual const Message* answer_get(CurrentStep& step, Queue& queue, const Name& consumer);
+  /// Whether the command is refused with an error that it may get, but need not.
+  virtual bool objects(CurrentStep& step, Error error);
+  /// The next message of a get or a peek, or none.
+  virtual const Message* answer_get(CurrentStep& step, Queue& queue, const Asking& asking);
+  /// What a count or a purge shows, where any of these numbers is right.
+  virtual Number count(CurrentStep& step, const Queue& queue, Number least, Number most);
   virtual std::optional<Offer> next_push(CurrentStep& step, Queue& queue);
   virtual Placed place(CurrentStep& step, Queue& queue, const Message& message);
   /// Which of the held copies a settle means. Adds any reason to refuse it.
@@ -63,6 +75,17 @@ class Chooser {
 
   /// Whether a crash undoes this removal, given that it undoes the later ones of its level.
   virtual bool undoes(CurrentStep& step, const Queue& queue, std::list<Message>::const_iterator removal);
+
+  /// Whether a message is in a partition that is out.
+  virtual bool is_out(CurrentStep& step, Queue& queue, const Message& message);
+  /// Where a round robin that may start anywhere does.
+  virtual Number first_turn(CurrentStep& step, const Queue& queue, const Message& message);
+  /// Whether a late ack or a running purge removes a message, where that is free.
+  virtual bool takes_away(CurrentStep& step, const Queue& queue, const Message& message, bool is_ready);
+  /// How many of a message's `maybe_uncounted` deliveries did not count, if this delivery shows that.
+  virtual std::optional<Number> forgiven(CurrentStep& step, const Message& message);
+  /// Whether a get that gave no more came to a spent message, although it need not have.
+  virtual bool comes_to(CurrentStep& step);
 
   /// No question, but news: a message has become ready.
   virtual void readied(const Queue& /*queue*/, const Message& /*message*/) {}
@@ -81,6 +104,8 @@ struct CurrentStep {
   std::vector<Queue*> changed_queues{};      ///< Queues that may have something to push or drop.
   std::map<Name, DeadLetters> in_transit{};  ///< By the queue in which they died.
   std::optional<Deadline> in_line_until{};   ///< The deadlines up to this one can only fire in their order.
+  std::set<Number> repeated{};  ///< Arrivals. One repeat of each in a step keeps the step finite.
+  bool shows_sequence = false;  ///< Not unless asked, since programs compare whole deliveries.
 
   void cite(Rule rule) { cited.set(static_cast<std::size_t>(rule)); }
   void mark_used(Queue& queue) {
@@ -94,8 +119,15 @@ struct CurrentStep {
   std::size_t pick(std::size_t options) { return options > 1 ? chooser.pick(options) : 0; }
   bool either() { return pick(2) == 0; }
 
-  bool enforces(Strictness strictness) {
-    return strictness == Strictness::unspecified ? either() : strictness == Strictness::error;
+  bool decides(Whether knob) { return knob ? *knob : either(); }
+
+  bool enforces(Strictness strictness, Error error) {
+    return strictness == Strictness::unspecified ? chooser.objects(*this, error)
+                                                 : strictness == Strictness::error;
+  }
+  /// For a command that was not refused.
+  bool adapts(Strictness strictness) {
+    return strictness == Strictness::unspecified ? either() : strictness == Strictness::adapts;
   }
 
   /// Shows one of the errors, if there are any.

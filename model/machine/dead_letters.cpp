@@ -52,10 +52,11 @@ void kill(CurrentStep& step, Queue& queue, Message message, Rule rule, Number ba
   if (!queue.declared.dead_letter) return;
   note_death(message, queue.name(), rule == Rule::delivery_once);
   message.past_in_doubt =
-      step.profile.dead_letter_may_be_flagged && (message.deliveries > 0 || message.past_in_doubt);
-  message.deliveries = 0;
+      step.profile.marks_may_be_wrong ||
+      (step.profile.dead_letter_may_be_flagged && (message.deliveries > 0 || message.past_in_doubt));
+  message.deliveries = message.uncounted = message.maybe_uncounted = 0;
   message.ttl_ms.reset();
-  message.expired = false;
+  message.expired = message.is_spent = false;
   message.ready_by = Rule::dead_letter_route;
   step.in_transit[queue.name()].push_back({std::move(message), batch});
 }
@@ -64,16 +65,16 @@ void kill(CurrentStep& step, Queue& queue, Message message, Rule rule, Number ba
 bool forward_dead_letter(CurrentStep& step) {
   if (step.in_transit.empty()) return false;
   Message message = take_next_letter(step).message;
-  const auto receiver =
-      step.state.queues.find(step.state.queues.at(message.deaths.back().queue).declared.dead_letter.value());
-  if (receiver == step.state.queues.end()) return true;
-  if (closes_a_cycle(message, receiver->first)) {
+  Queue* receiver = find_or_make_queue(
+      step, step.state.queues.at(message.deaths.back().queue).declared.dead_letter.value());
+  if (receiver == nullptr) return true;
+  if (closes_a_cycle(message, receiver->name())) {
     step.cite(Rule::dead_letter_cycle);
-    step.chooser.departed(receiver->second, message, Rule::dead_letter_cycle);
+    step.chooser.departed(*receiver, message, Rule::dead_letter_cycle);
   } else {
     step.cite(Rule::dead_letter_route);
     message.published = step.state.positions_given + 1;
-    admit(step, receiver->second, std::move(message));
+    admit(step, *receiver, std::move(message));
   }
   return true;
 }
@@ -93,12 +94,6 @@ std::set<Name> choose_overtaken_copies(CurrentStep& step, const std::set<Name>& 
   }
   std::erase_if(downstream, [&](const Name& name) { return !reached.contains(name) || step.either(); });
   return downstream;
-}
-
-// dead-letter.limit
-bool is_exhausted(const Profile& profile, const Queue& queue, const Message& message) {
-  const Number limit = queue.declared.delivery_limit.value_or(profile.default_delivery_limit);
-  return limit > 0 && message.deliveries >= limit;
 }
 
 /// Brokers name either the first or the last queue in which a letter died.

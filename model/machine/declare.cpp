@@ -1,22 +1,67 @@
 // Queues, exchanges and bindings come into being.
 #include "model/machine/machine.hpp"
+#include "model/schema/vocabulary.hpp"
 
 namespace mqspec::machine {
 namespace {
 
-bool fits(std::optional<Number> argument, bool accepted, Number least, Number most = largest_number) {
-  return !argument || (accepted && least <= *argument && *argument <= most);
+// declare.range
+Declare without_what_is_out_of_range(const Profile& profile, Declare wanted) {
+  const auto keep = [](std::optional<Number>& argument, bool accepted, Number least,
+                       Number most = largest_number) {
+    if (!accepted || argument < least || argument > most) argument.reset();
+  };
+  keep(wanted.max_priority, profile.accepts_max_priority, profile.least_max_priority,
+       profile.most_max_priority);
+  keep(wanted.partitions, profile.accepts_partitions, 1, profile.most_partitions);
+  keep(wanted.max_bytes, profile.accepts_max_bytes, 1);
+  keep(wanted.max_length, true, 0);
+  keep(wanted.delivery_limit, profile.accepts_delivery_limit, 1);
+  keep(wanted.ttl_ms, true, 0);
+  keep(wanted.lease_ms, profile.accepts_lease, 1);
+  keep(wanted.delay_ms, true, 0);
+  keep(wanted.dedup_ms, true, 0);
+  wanted.durable = wanted.durable || !profile.accepts_transient_queue;
+  return wanted;
 }
 
-// declare.range
-bool in_range(const Profile& profile, const Declare& wanted) {
-  return fits(wanted.max_priority, profile.accepts_max_priority, profile.least_max_priority,
-              profile.most_max_priority) &&
-         fits(wanted.partitions, profile.accepts_partitions, 1, profile.most_partitions) &&
-         fits(wanted.max_bytes, profile.accepts_max_bytes, 1) && fits(wanted.max_length, true, 0) &&
-         fits(wanted.delivery_limit, profile.accepts_delivery_limit, 1) && fits(wanted.ttl_ms, true, 0) &&
-         fits(wanted.lease_ms, profile.accepts_lease, 1) &&
-         (wanted.durable || profile.accepts_transient_queue);
+Declare with_defaults(const Profile& profile, Declare wanted) {
+  wanted.partitions = wanted.partitions.value_or(profile.default_partitions);
+  if (!wanted.lease_ms && profile.default_lease_ms > 0) wanted.lease_ms = profile.default_lease_ms;
+  if (!wanted.dedup_ms && profile.default_dedup_ms > 0) wanted.dedup_ms = profile.default_dedup_ms;
+  if (wanted.delay_ms == 0) wanted.delay_ms.reset();
+  return wanted;
+}
+
+void fill_in_omitted(Declare& wanted, const Declare& declared) {
+  for_each_in(Descriptor<Declare>::fields, [&](const auto& about) {
+    if (!about.is_given(wanted.*about.member)) wanted.*about.member = declared.*about.member;
+  });
+}
+
+Queue& make_queue(CurrentStep& step, const Declare& declared) {
+  Queue& queue = step.state.queues.try_emplace(declared.queue, Queue{declared}).first->second;
+  queue.made_at = step.state.positions_given;
+  step.mark_used(queue);
+  return queue;
+}
+
+/// The other arguments shape the store.
+bool can_be_updated(const Declare& declared, const Declare& wanted) {
+  const auto shape = [](const Declare& one) {
+    return std::tie(one.max_priority, one.partitions, one.max_bytes, one.durable);
+  };
+  return shape(declared) == shape(wanted);
+}
+
+// declare.idempotent, declare.immutable
+void check_redeclare(CurrentStep& step, bool is_the_same, bool could_update, Refusals& refusals) {
+  const Profile& profile = step.profile;
+  const bool conflicts = is_the_same ? step.enforces(profile.same_redeclare, Error::conflict)
+                                     : step.enforces(profile.changed_redeclare, Error::conflict) ||
+                                           (profile.changed_redeclare == Strictness::adapts && !could_update);
+  if (conflicts)
+    refusals.push_back({Error::conflict, is_the_same ? Rule::declare_idempotent : Rule::declare_immutable});
 }
 
 // partition.capacity
@@ -28,41 +73,65 @@ void show_capacity(CurrentStep& step, const Queue& queue) {
 
 }  // namespace
 
-// declare.idempotent, declare.immutable
-void apply(CurrentStep& step, const Declare& command) {
-  const auto existing = step.state.queues.find(command.queue);
-  const bool exists = existing != step.state.queues.end();
-  Declare wanted = command;
-  if (exists && step.profile.redeclare_ignores_max_priority) {
-    wanted.max_priority = existing->second.declared.max_priority;
-  }
+// name.missing
+Queue* find_queue(CurrentStep& step, const Name& name, Refusals& refusals) {
+  const auto found = step.state.queues.find(name);
+  if (found != step.state.queues.end()) return &found->second;
+  if (!step.enforces(step.profile.missing_queue, Error::not_found)) return find_or_make_queue(step, name);
+  refusals.push_back({Error::not_found, Rule::name_missing});
+  return nullptr;
+}
 
-  if (exists && step.profile.redeclare_ignores_delivery_limit) {
-    wanted.delivery_limit = existing->second.declared.delivery_limit;
-  }
+Queue* find_or_make_queue(CurrentStep& step, const Name& name) {
+  const auto found = step.state.queues.find(name);
+  if (found != step.state.queues.end()) return &found->second;
+  return step.adapts(step.profile.missing_queue) ? &make_queue(step, with_defaults(step.profile, {name}))
+                                                 : nullptr;
+}
+
+void apply(CurrentStep& step, const Declare& command) {
+  const Profile& profile = step.profile;
+  const auto existing = step.state.queues.find(command.queue);
+  Queue* queue = existing != step.state.queues.end() ? &existing->second : nullptr;
+  Declare given = command;
+  if (queue != nullptr && profile.redeclare_ignores_max_priority)
+    given.max_priority = queue->declared.max_priority;
+  if (queue != nullptr && profile.redeclare_ignores_delivery_limit)
+    given.delivery_limit = queue->declared.delivery_limit;
 
   Refusals refusals;
-  if (!in_range(step.profile, wanted)) refusals.push_back({Error::invalid, Rule::declare_range});
-  wanted.partitions = wanted.partitions.value_or(step.profile.default_partitions);
-  if (exists && wanted != existing->second.declared && step.enforces(step.profile.changed_redeclare)) {
-    refusals.push_back({Error::conflict, Rule::declare_immutable});
+  Declare wanted = without_what_is_out_of_range(profile, given);
+  const bool may_be_refused = wanted != given || (profile.declare_out_of_range == Strictness::unspecified &&
+                                                  given != Declare{given.queue});
+  if (may_be_refused && step.enforces(profile.declare_out_of_range, Error::invalid)) {
+    refusals.push_back({Error::invalid, Rule::declare_range});
+    wanted = given;
   }
+  check_duration(step, wanted.lease_ms, profile.most_lease_ms, refusals);
+  check_duration(step, wanted.delay_ms, profile.most_delay_ms, refusals);
+  if (queue != nullptr && profile.redeclare_ignores_omitted) fill_in_omitted(wanted, queue->declared);
+  wanted = with_defaults(profile, std::move(wanted));
+  const bool could_update = queue != nullptr && can_be_updated(queue->declared, wanted);
+  if (queue != nullptr) check_redeclare(step, wanted == queue->declared, could_update, refusals);
   if (step.refuses(refusals)) return;
 
-  step.cite(exists ? Rule::declare_idempotent : Rule::declare_range);
-  Queue& queue = step.state.queues.try_emplace(command.queue, Queue{wanted}).first->second;
-  step.mark_used(queue);
-  show_capacity(step, queue);
+  step.cite(queue != nullptr ? Rule::declare_idempotent : Rule::declare_range);
+  if (queue == nullptr) queue = &make_queue(step, wanted);
+  if (could_update && wanted != queue->declared && step.adapts(profile.changed_redeclare)) {
+    step.cite(Rule::declare_immutable);
+    queue->declared = wanted;
+    step.mark_changed(*queue);
+  }
+  step.mark_used(*queue);
+  show_capacity(step, *queue);
 }
 
 void apply(CurrentStep& step, const Exchange& command) {
   const auto [bindings, is_new] = step.state.exchanges.try_emplace(command.exchange, Bindings{command.type});
   if (is_new) return;
-  if (bindings->second.type == command.type) {
-    step.cite(Rule::declare_idempotent);
-  } else if (step.enforces(step.profile.changed_redeclare)) {
-    step.refuses({{Error::conflict, Rule::declare_immutable}});
-  }
+  Refusals refusals;
+  check_redeclare(step, bindings->second.type == command.type, false, refusals);
+  if (!step.refuses(refusals)) step.cite(Rule::declare_idempotent);
 }
 
 void apply(CurrentStep& step, const Bind& command) {

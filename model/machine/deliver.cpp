@@ -1,55 +1,48 @@
-// A message leaves for a consumer, by get or by push.
+// A message leaves for a consumer, and subscriptions make that happen by itself.
 #include "model/machine/machine.hpp"
 
 namespace mqspec::machine {
-namespace {
 
-Delivery deliver(CurrentStep& step, Queue& queue, const Message& chosen, const Name& consumer, HeldBy held_by,
-                 bool ack) {
-  Message message = take_in_order(step, queue, chosen);
-  Delivery delivery = delivery_of(message);
+Delivery deliver(CurrentStep& step, Queue& queue, const Message& chosen, const Taker& taker) {
+  const bool is_repeat = may_repeat(step.profile) && !is_ready(queue, chosen);
+  if (!is_repeat) bury_spent(step, queue, {taker.consumer}, &chosen);
+  Message message = is_repeat ? take_again(step, queue, chosen) : take_in_order(step, queue, chosen);
+  settle_count(step, message);
+  Delivery delivery = shown_of(step, message);
   ++message.deliveries;
-  if (ack) {
+  std::optional<Lease> lease = lease_for(step, queue, taker.lease_ms);
+  if (message.in_session) lock_session(step, queue, message, taker, lease);
+  if (taker.ack) {
+    remember_settled(step, queue, message);
     discard(step, queue, message, Rule::delivery_once);
   } else {
-    hold(step, queue, {std::move(message), consumer, held_by, step.state.now_ms});
+    hold(step, queue, {std::move(message), taker.consumer, taker.held_by, lease});
   }
   return delivery;
 }
 
-}  // namespace
-
-// priority.preserved, delivery.redelivered, dead-letter.count
+// priority.preserved, delivery.redelivered, dead-letter.count, body.unchanged
 Delivery delivery_of(const Message& message) {
   Delivery delivery{.id = message.id, .priority = message.priority, .partition = message.place.partition};
   if (!message.past_in_doubt) {
-    delivery.redelivered = message.deliveries > 0;
-    delivery.delivery_count = message.deliveries + 1;
+    if (message.deliveries == 0 || message.counted() > 0) delivery.redelivered = message.deliveries > 0;
+    delivery.delivery_count = message.counted() + 1;
   }
   if (!message.deaths.empty()) delivery.origin = message.deaths.front().queue;
+  if (message.body.text) delivery.body = *message.body.text;
   return delivery;
 }
 
-void apply(CurrentStep& step, const Get& command) {
-  Refusals refusals;
-  Queue* queue = find_queue(step, command.queue, refusals);
-  if (queue != nullptr && std::ssize(queue->unavailable) == queue->partitions()) {
-    refusals.push_back({Error::unavailable, Rule::partition_unavailable});
-  }
-  if (step.refuses(refusals) || queue == nullptr) return;
-
-  step.cite(Rule::delivery_available);
-  if (const Message* message = step.chooser.answer_get(step, *queue, command.consumer)) {
-    step.shown.got = deliver(step, *queue, *message, command.consumer, HeldBy::get, command.ack);
-  }
-  step.mark_changed(*queue);
+// sequence.rises, sequence.stays
+Number sequence_of(const Profile& profile, const Message& message) {
+  return profile.sequence_rises == SequenceRises::per_partition_once_ready ? message.position()
+                                                                           : message.arrival;
 }
 
-// delivery.available
-const Message* Chooser::answer_get(CurrentStep& step, Queue& queue, const Name& consumer) {
-  std::vector<const Message*> options = deliverable(step, queue, &consumer);
-  if (options.empty() || step.profile.get_may_be_empty) options.push_back(nullptr);
-  return options[step.pick(options.size())];
+Delivery shown_of(const CurrentStep& step, const Message& message) {
+  Delivery delivery = delivery_of(message);
+  if (step.shows_sequence) delivery.sequence = static_cast<std::uint64_t>(sequence_of(step.profile, message));
+  return delivery;
 }
 
 // push.subscribed
@@ -81,8 +74,11 @@ Credit credit_of(const Profile& profile, const Subscription& subscription) {
   if (subscription.ack) return Credit::some;
   if (const Number prefetch = subscription.prefetch.value_or(0); prefetch > 0) return below(prefetch);
   if (profile.prefetch_zero == PrefetchZero::capped) return below(profile.prefetch_cap);
-  if (profile.prefetch_zero == PrefetchZero::unlimited || !subscription.prefetch) return Credit::some;
-  return profile.prefetch_zero == PrefetchZero::nothing ? Credit::none : Credit::unspecified;
+  if (profile.prefetch_zero == PrefetchZero::unspecified)
+    return !subscription.prefetch && subscription.holding < profile.prefetch_cap ? Credit::some
+                                                                                 : Credit::unspecified;
+  return profile.prefetch_zero == PrefetchZero::nothing && subscription.prefetch ? Credit::none
+                                                                                 : Credit::some;
 }
 
 // push.eager
@@ -97,6 +93,11 @@ std::optional<Offer> Chooser::next_push(CurrentStep& step, Queue& queue) {
       due = due || credit == Credit::some;
     }
   }
+  const std::vector<const Message*> repeats = repeatable(step, queue);
+  if (const std::set<Name>& able = queue.indexes.with_credit;
+      !repeats.empty() && !able.empty() && !step.either())
+    return Offer{repeats[step.pick(repeats.size())],
+                 *std::next(able.begin(), static_cast<std::ptrdiff_t>(step.pick(able.size())))};
   if (!due) options.emplace_back();
   return options[step.pick(options.size())];
 }
@@ -104,12 +105,18 @@ std::optional<Offer> Chooser::next_push(CurrentStep& step, Queue& queue) {
 bool push_one(CurrentStep& step, Queue& queue) {
   if (queue.subscribers.empty()) return false;
   const std::optional<Offer> offer = step.chooser.next_push(step, queue);
-  if (!offer) return false;
+  if (!offer) {
+    if (!queue.indexes.with_credit.empty())
+      bury_spent(step, queue, {*queue.indexes.with_credit.begin()}, nullptr);
+    return false;
+  }
   step.cite(Rule::push_eager);
   step.cite(Rule::push_subscribed);
   const bool ack = step.state.consumers.at(offer->consumer).subscription.value().ack;
+  const std::optional<Name> session = offer->message->in_session ? offer->message->key : std::nullopt;
   step.shown.pushed.push_back(
-      {offer->consumer, deliver(step, queue, *offer->message, offer->consumer, HeldBy::subscription, ack)});
+      {offer->consumer, deliver(step, queue, *offer->message, {offer->consumer, HeldBy::subscription, ack})});
+  if (session) shut_session(step, queue, *session);
   return true;
 }
 

@@ -32,21 +32,25 @@ void update_heads(const Members& members, typename Members::const_iterator membe
   }
 }
 
+template <class Set>
+void update_set(Set& set, const typename Set::value_type& entry, bool has_come) {
+  has_come ? static_cast<void>(set.insert(entry)) : static_cast<void>(set.erase(entry));
+}
+
 void update_servable(Queue& queue, const Message& message, bool has_come) {
   QueueIndexes& indexes = queue.indexes;
-  if (message.expired) return;
+  if (message.expired || message.is_spent) return;
   if (!message.in_session) {
-    const std::pair<std::optional<Name>, MessageRef> entry(std::nullopt, message);
-    has_come ? static_cast<void>(indexes.servable.insert(entry))
-             : static_cast<void>(indexes.servable.erase(entry));
+    update_set(indexes.servable, {std::nullopt, message}, has_come);
     return;
   }
-  const auto locked = queue.sessions.find(message.key.value());
-  const auto holder = locked == queue.sessions.end() ? std::nullopt : std::optional(locked->second.consumer);
-  std::set<MessageRef>& session = indexes.by_session[*message.key];
-  const auto member = session.insert(message).first;
+  const std::optional<Name> holder = served_by(queue, message.key.value());
+  std::set<InSession>& session = indexes.by_session[*message.key];
+  Place standing = message.standing;
+  standing.partition = message.place.partition;
+  const auto member = session.insert({standing, message}).first;
   update_heads(session, member, has_come, share_a_level, indexes.servable,
-               [&](const MessageRef& head) { return std::pair(holder, head); });
+               [&](const InSession& head) { return std::pair(holder, head.message); });
   if (!has_come) session.erase(member);
   if (session.empty()) indexes.by_session.erase(*message.key);
 }
@@ -60,12 +64,18 @@ void update_indexes(const Profile& profile, Queue& queue, Backlog::const_iterato
       return Urgency(head.place.lane, head.place.rank, head.place.position, head.place.partition);
     });
   }
-  if (!survives_a_restart(profile, *message))
-    has_come ? static_cast<void>(indexes.transient.insert(*message))
-             : static_cast<void>(indexes.transient.erase(*message));
+  if (!survives_a_restart(profile, *message)) update_set(indexes.transient, *message, has_come);
+  if (message->is_spent) update_set(indexes.spent, {message->position(), *message}, has_come);
+  if (profile.length_drops == LengthDrops::least_urgent)
+    update_set(indexes.by_urgency,
+               {rank_of(profile, queue, message->priority), message->position(), *message}, has_come);
+  if (may_settle_late(profile) || profile.peek_shows != PeekShows::deliverable) {
+    has_come ? static_cast<void>(indexes.by_id.emplace(copy_of(*message), message->place))
+             : static_cast<void>(indexes.by_id.erase(copy_of(*message)));
+  }
   if (indexes.passes_over) {
     update_servable(queue, *message, has_come);
-  } else if (has_come && (message->in_session || queue.unnoticed.size() > 1)) {
+  } else if (has_come && (message->in_session || message->is_spent || queue.unnoticed.size() > 1)) {
     indexes.passes_over = true;
     for (const Message& each : queue.ready) update_servable(queue, each, true);
   }
@@ -76,8 +86,8 @@ void hand_over_session(Queue& queue, const Name& key, const std::optional<Name>&
   const auto session = queue.indexes.by_session.find(key);
   if (session == queue.indexes.by_session.end()) return;
   for (auto head = session->second.begin(); head != session->second.end();) {
-    queue.indexes.servable.erase({from, *head});
-    queue.indexes.servable.emplace(to, *head);
+    queue.indexes.servable.erase({from, head->message});
+    queue.indexes.servable.emplace(to, head->message);
     head = session->second.lower_bound(
         {{head->place.partition, head->place.lane, head->place.rank + 1, before_all}});
   }
@@ -92,14 +102,13 @@ void update_credit(const Profile& profile, Queue& queue, const Name& consumer,
   }
 }
 
-Backlog::const_iterator skip_to(const Queue& queue, const Place& start, Requester requester) {
-  if (queue.ready.empty() || queue.ready.rbegin()->place < start) return queue.ready.end();
+Backlog::const_iterator skip_to(const Queue& queue, const MessageRef& start, Requester requester) {
+  if (queue.ready.empty() || queue.ready.rbegin()->place < start.place) return queue.ready.end();
   if (requester == nullptr || !queue.indexes.passes_over)
-    return start < queue.ready.begin()->place ? queue.ready.begin()
-                                              : queue.ready.lower_bound(MessageRef{start});
+    return start.place < queue.ready.begin()->place ? queue.ready.begin() : queue.ready.lower_bound(start);
   const MessageRef* first = nullptr;
   for (const std::optional<Name>& holder : {std::optional<Name>(), std::optional(*requester)}) {
-    const auto entry = queue.indexes.servable.lower_bound({holder, {start}});
+    const auto entry = queue.indexes.servable.lower_bound({holder, start});
     if (entry != queue.indexes.servable.end() && entry->first == holder &&
         (first == nullptr || entry->second < *first))
       first = &entry->second;
@@ -108,7 +117,7 @@ Backlog::const_iterator skip_to(const Queue& queue, const Place& start, Requeste
 }
 
 Backlog::const_iterator start_of(const Queue& queue, Partition partition, Requester requester) {
-  return skip_to(queue, {partition, Lane::returns, before_all, before_all}, requester);
+  return skip_to(queue, {{partition, Lane::returns, before_all, before_all}}, requester);
 }
 
 }  // namespace mqspec::machine

@@ -1,4 +1,4 @@
-// Limits on the number of ready messages.
+// Limits on the number of messages.
 #include <algorithm>
 #include <tuple>
 
@@ -7,13 +7,38 @@
 namespace mqspec::machine {
 namespace {
 
-bool is_too_long(const Queue& queue) {
-  return queue.declared.max_length && std::ssize(queue.ready) > *queue.declared.max_length;
+bool counts_held(CurrentStep& step, Queue& queue) {
+  if (step.profile.length_counts_held) return *step.profile.length_counts_held;
+  if (!queue.designs.length_counts_held) queue.designs.length_counts_held = !step.either();
+  return *queue.designs.length_counts_held;
+}
+
+bool has_more_than(CurrentStep& step, Queue& queue, Number limit) {
+  const Number ready = std::ssize(queue.ready);
+  return ready > limit || (ready + std::ssize(queue.held) > limit && counts_held(step, queue));
+}
+
+bool is_too_long(CurrentStep& step, Queue& queue) {
+  return queue.declared.max_length && has_more_than(step, queue, *queue.declared.max_length);
+}
+
+/// The newest and the oldest of the least urgent level, in the partitions that are not out.
+std::vector<const Message*> least_urgent(const Queue& queue) {
+  const auto& all = queue.indexes.by_urgency;
+  const auto is_available = [&](const auto& entry) {
+    return !queue.unavailable.contains(std::get<2>(entry).place.partition);
+  };
+  const auto newest = std::find_if(all.rbegin(), all.rend(), is_available);
+  if (newest == all.rend()) return {};
+  const auto oldest = std::find_if(all.lower_bound({std::get<0>(*newest), 0, {}}), all.end(), is_available);
+  std::vector ends{&*queue.ready.find(std::get<2>(*newest))};
+  if (&*oldest != &*newest) ends.push_back(&*queue.ready.find(std::get<2>(*oldest)));
+  return ends;
 }
 
 // length.drop-head
 void drop_heads(CurrentStep& step, Queue& queue) {
-  while (queue.declared.overflow == Overflow::drop_head && is_too_long(queue)) {
+  while (queue.declared.overflow == Overflow::drop_head && is_too_long(step, queue)) {
     const Message* head = step.chooser.drop(step, queue);
     if (head == nullptr) return;
     kill(step, queue, take_in_order(step, queue, *head), Rule::length_drop_head);
@@ -23,7 +48,15 @@ void drop_heads(CurrentStep& step, Queue& queue) {
 }  // namespace
 
 std::vector<const Message*> droppable(const CurrentStep& step, const Queue& queue, std::size_t enough) {
+  if (step.profile.length_drops == LengthDrops::least_urgent) return least_urgent(queue);
   std::vector<const Message*> heads;
+  if (step.profile.length_drops == LengthDrops::unspecified) {
+    for (auto message = queue.ready.begin(); message != queue.ready.end() && heads.size() < enough;
+         ++message) {
+      if (!queue.unavailable.contains(message->place.partition)) heads.push_back(&*message);
+    }
+    return heads;
+  }
   std::set<Partition> seen;
   const auto add_those_of = [&](Partition partition) {
     if (queue.unavailable.contains(partition) || !seen.insert(partition).second) return;
@@ -45,21 +78,29 @@ const Message* Chooser::drop(CurrentStep& step, Queue& queue) {
 }
 
 // length.reject
-bool is_over_length_limit(CurrentStep& step, const Queue& queue, const Message& newcomer) {
+bool is_over_length_limit(CurrentStep& step, Queue& queue, const Message& newcomer) {
   if (!queue.declared.max_length || queue.declared.overflow != Overflow::reject) return false;
   if (step.profile.reject_overflow == RejectOverflow::exact)
-    return std::ssize(queue.ready) >= *queue.declared.max_length;
+    return has_more_than(step, queue, *queue.declared.max_length - 1);
   // A lagging queue tells its publishers to stop. A dead letter has no publisher, and one that is new is told
   // only while the queue is still too long.
-  return queue.overflowing && newcomer.deaths.empty() && (is_too_long(queue) || step.either());
+  return queue.overflowing && newcomer.deaths.empty() && (is_too_long(step, queue) || step.either());
 }
 
 /// A return can put a queue over its limit while a subscriber has credit. The profile says which acts first.
 void drop_heads_before_pushes(CurrentStep& step, Queue& queue) {
-  if (!is_too_long(queue) || queue.declared.overflow != Overflow::drop_head) return;
-  if (step.profile.expiry != Expiry::at_head) notice_expiry(step, queue);
+  if (queue.declared.overflow != Overflow::drop_head || !is_too_long(step, queue)) return;
+  if (step.profile.expiry != Expiry::at_head && step.profile.expiry != Expiry::at_level_head)
+    notice_expiry(step, queue);
   const DropHead knob = step.profile.drop_head;
   if (knob == DropHead::before_pushes || (knob == DropHead::unspecified && step.either()))
+    drop_heads(step, queue);
+}
+
+/// A push would not make such a queue any shorter.
+void drop_heads_if_held_count(CurrentStep& step, Queue& queue) {
+  if (step.profile.length_counts_held != false && !queue.subscribers.empty() && is_too_long(step, queue) &&
+      counts_held(step, queue))
     drop_heads(step, queue);
 }
 
@@ -69,7 +110,7 @@ void enforce_length(CurrentStep& step, Queue& queue) {
   notice_expiry(step, queue);
   if (step.profile.reject_overflow == RejectOverflow::lagging) {
     const bool reopens = std::ssize(queue.ready) <= *queue.declared.max_length * 4 / 5;
-    queue.overflowing = is_too_long(queue) || (queue.overflowing && !reopens);
+    queue.overflowing = is_too_long(step, queue) || (queue.overflowing && !reopens);
   }
 }
 

@@ -1,5 +1,5 @@
 // The machine's table of contents. It has the rules of the specification, with indexes and a chooser, and the
-// extensions: length limits, dead letters, time, sessions and restarts.
+// extensions, each in a file of its own.
 #pragma once
 
 #include "model/machine/current_step.hpp"
@@ -9,24 +9,31 @@ namespace mqspec::machine {
 // step.cpp: runs one command, and all that follows from it.
 void run_step(CurrentStep& step, const Command& command);
 void come_to_rest(CurrentStep& step);
-Queue* find_queue(CurrentStep& step, const Name& name, Refusals& refusals);
 
 // declare.cpp
+Queue* find_queue(CurrentStep& step, const Name& name, Refusals& refusals);
+/// Also makes it, if the profile does so on first use.
+Queue* find_or_make_queue(CurrentStep& step, const Name& name);
 void apply(CurrentStep& step, const Declare& command);
 void apply(CurrentStep& step, const Exchange& command);
 void apply(CurrentStep& step, const Bind& command);
 
 // publish.cpp
 void apply(CurrentStep& step, const Publish& command);
-Placed admit(CurrentStep& step, Queue& queue, Message message);
+Placed admit(CurrentStep& step, Queue& queue, Message message, Number delay_ms = 0);
 
 // order.cpp
 Number rank_of(const Profile& profile, const Queue& queue, Priority priority);
 Place first_place(const Profile& profile, const Queue& queue, const Message& message, Partition partition);
 Place place_on_return(const Profile& profile, const Queue& queue, const Message& message, ReturnTo where,
                       Number position);
+/// Gives a message that place, as far as the profile promises any order.
+void put_at(const Profile& profile, Message& message, const Place& place);
+/// Whether a message leaves in the order of the place that it was given, unless it is locked or has expired.
+bool keeps_places(const Profile& profile, const Message& message);
 /// Who asks for a message. Null stands for the broker itself, which passes over nothing.
 using Requester = const Name*;
+bool is_passed_over(const CurrentStep& step, const Queue& queue, const Message& message, Requester requester);
 /// The first message at each place that `partition` may serve now.
 std::vector<const Message*> heads_of(const CurrentStep& step, const Queue& queue, Partition partition,
                                      Requester requester);
@@ -40,24 +47,67 @@ bool orders_levels_strictly(const Profile& profile);
 std::vector<const Message*> deliverable(const CurrentStep& step, const Queue& queue, Requester requester);
 Message take_in_order(CurrentStep& step, Queue& queue, const Message& message);
 
-// deliver.cpp
+// gets.cpp: gets, singly and in batches.
 void apply(CurrentStep& step, const Get& command);
+/// Null if the command is refused, or there is no queue.
+Queue* queue_to_ask(CurrentStep& step, const Name& name, std::optional<Number> max, Refusals refusals);
+bool may_stop(const CurrentStep& step, const Queue& queue, Number taken);
+void show_got(CurrentStep& step, Delivery delivery, std::optional<Number> max);
+
+// peek.cpp
+void apply(CurrentStep& step, const Peek& command);
+/// What a peek may show beside what a get would give. With `id`, only the copies of that.
+std::vector<const Message*> withheld(const CurrentStep& step, const Queue& queue, const Name* id = nullptr);
+
+// deliver.cpp
+struct Taker {
+  const Name& consumer;
+  HeldBy held_by = HeldBy::get;
+  bool ack = false;
+  std::optional<Number> lease_ms{};
+};
+Delivery deliver(CurrentStep& step, Queue& queue, const Message& chosen, const Taker& taker);
 void apply(CurrentStep& step, const Consume& command);
 const Subscription* subscription_of(const State& state, const Name& consumer);
 enum class Credit : std::uint8_t { none, unspecified, some };
 Credit credit_of(const Profile& profile, const Subscription& subscription);
 Delivery delivery_of(const Message& message);
+/// One numbering that the rules allow. Any other is in the same order.
+Number sequence_of(const Profile& profile, const Message& message);
+Delivery shown_of(const CurrentStep& step, const Message& message);
 bool push_one(CurrentStep& step, Queue& queue);
 
 // settle.cpp
 void apply(CurrentStep& step, const Settle& command);
 void apply(CurrentStep& step, const Cancel& command);
 void apply(CurrentStep& step, const Close& command);
-void give_back(CurrentStep& step, Queue& queue, const Copy& copy, Rule rule, Number batch = 0);
+void give_back(CurrentStep& step, Queue& queue, const Copy& copy, Rule rule, Number batch = 0,
+               Number delay_ms = 0);
+void unsubscribe(CurrentStep& step, const Name& name, Consumer& consumer);
+/// The delivery that a settle or an extend names.
+struct Claim {
+  const Name& queue;
+  const Name& id;
+  const std::optional<Name>& origin;
+  std::optional<Number> delivery;
+  enum class Purpose : std::uint8_t { remove, give_back, keep } purpose;
+};
+/// Null if the command is refused, or has no effect.
+std::pair<Queue*, const Held*> find_claimed(CurrentStep& step, const Claim& claim, Refusals refusals);
 
-// backlog.cpp: count, purge, and the bookkeeping that moves a message between ready, held and gone.
+// late_settles.cpp
+bool may_settle_late(const Profile& profile);
+/// For a claim that names no held delivery: the message on which it acts all the same, now held.
+const Held* settle_late(CurrentStep& step, Queue& queue, const Claim& claim, Refusals& refusals);
+
+// counts.cpp
 void apply(CurrentStep& step, const Count& command);
 void apply(CurrentStep& step, const Purge& command);
+bool counts_exactly(const Profile& profile);
+/// Whether a purge is still running.
+bool is_purging(CurrentStep& step, const Queue& queue);
+
+// backlog.cpp: the bookkeeping that moves a message between ready, held and gone.
 void make_ready(CurrentStep& step, Queue& queue, Message message);
 Message take_ready(CurrentStep& step, Queue& queue, const MessageRef& wanted);
 void hold(CurrentStep& step, Queue& queue, Held held);
@@ -74,12 +124,20 @@ void hand_over_session(Queue& queue, const Name& key, const std::optional<Name>&
 void update_credit(const Profile& profile, Queue& queue, const Name& consumer,
                    const std::optional<Subscription>& subscription);
 /// The first message from `start` on, but for any that `requester` is known to pass over.
-Backlog::const_iterator skip_to(const Queue& queue, const Place& start, Requester requester);
+Backlog::const_iterator skip_to(const Queue& queue, const MessageRef& start, Requester requester);
 Backlog::const_iterator start_of(const Queue& queue, Partition partition, Requester requester = nullptr);
 
-// partitions.cpp
+// outages.cpp
 void apply(CurrentStep& step, const Fail& command);
 void apply(CurrentStep& step, const Recover& command);
+bool outage_refuses_get(CurrentStep& step, const Queue& queue);
+/// For a message whose partition is out.
+bool outage_refuses_settle(CurrentStep& step);
+/// How many of what a count would give are in partitions that are out.
+Number count_unavailable(CurrentStep& step, Queue& queue);
+
+// partitions.cpp
+Placed choose_partition(CurrentStep& step, Queue& queue, const Message& message);
 Placed place_in_partition(CurrentStep& step, Queue& queue, const Message& message);
 Number bytes_in(const Queue& queue, Partition partition);
 
@@ -87,13 +145,13 @@ Number bytes_in(const Queue& queue, Partition partition);
 /// The most urgent first, and then the oldest. It may stop once it has `enough`.
 std::vector<const Message*> droppable(const CurrentStep& step, const Queue& queue,
                                       std::size_t enough = SIZE_MAX);
-bool is_over_length_limit(CurrentStep& step, const Queue& queue, const Message& newcomer);
+bool is_over_length_limit(CurrentStep& step, Queue& queue, const Message& newcomer);
 void drop_heads_before_pushes(CurrentStep& step, Queue& queue);
+void drop_heads_if_held_count(CurrentStep& step, Queue& queue);
 void enforce_length(CurrentStep& step, Queue& queue);
 
 // dead_letters.cpp
 void kill(CurrentStep& step, Queue& queue, Message message, Rule rule, Number batch = 0);
-bool is_exhausted(const Profile& profile, const Queue& queue, const Message& message);
 bool comes_from(const Queue& queue, const Message& message, const Name& origin);
 DeadLetters::iterator end_of_first_batch(DeadLetters& letters);
 bool forward_dead_letter(CurrentStep& step);
@@ -104,16 +162,64 @@ std::set<Name> choose_overtaken_copies(CurrentStep& step, const std::set<Name>& 
 void apply(CurrentStep& step, const Advance& command);
 void add_deadline(CurrentStep& step, Deadline deadline);
 std::optional<Deadline> expiry_of(const Queue& queue, const Message& message);
-std::optional<Deadline> lease_of(const Queue& queue, const Held& held);
+bool has_passed(CurrentStep& step, Number deadline_ms);
+/// A lease or a delay: refuses a negative one, and perhaps one that is too long or off the grain.
+void check_duration(CurrentStep& step, std::optional<Number> ms, Number most, Refusals& refusals);
+Number on_the_grain(CurrentStep& step, Number ms);
 bool has_expired(const State& state, const Message& message);
 bool expired_while_held(CurrentStep& step, const Message& message);
 void notice_expiry(CurrentStep& step, Queue& queue);
 bool fire_deadline(CurrentStep& step);
 
+// leases.cpp
+void apply(CurrentStep& step, const Extend& command);
+void check_lease(CurrentStep& step, std::optional<Number> lease_ms, Refusals& refusals);
+std::optional<Lease> lease_for(CurrentStep& step, const Queue& queue, std::optional<Number> own_ms);
+std::optional<Deadline> deadline_of(const Queue& queue, const Held& held);
+bool is_of_a_lease(Rule rule);
+void end_lease(CurrentStep& step, Queue& queue, const Deadline& deadline);
+
+// delays.cpp
+void delay(CurrentStep& step, Queue& queue, Message message, Number delay_ms);
+Message take_delayed(CurrentStep& step, Queue& queue, const Copy& copy);
+void end_delay(CurrentStep& step, Queue& queue, const Copy& copy);
+
+// dedup.cpp
+bool is_duplicate(CurrentStep& step, const Queue& queue, const std::optional<Name>& dedup);
+void note_accepted(CurrentStep& step, Queue& queue, const std::optional<Name>& dedup);
+
+// exhaustion.cpp: which deliveries count, and what becomes of a message that has had its last.
+void count_return(const Profile& profile, Message& message, Rule cause);
+bool is_exhausted(CurrentStep& step, const Queue& queue, Message& message);
+void settle_count(CurrentStep& step, Message& message);
+/// For a request that is about to take `chosen`, or with null, that has found nothing more.
+void bury_spent(CurrentStep& step, Queue& queue, const Asking& asking, const Message* chosen);
+
+// repeats.cpp
+bool may_repeat(const Profile& profile);
+void remember_settled(CurrentStep& step, Queue& queue, const Message& message);
+void remember_purged(CurrentStep& step, Queue& queue, const Message& message);
+/// What may be delivered although it is not ready. With `id`, only the copies of that.
+std::vector<const Message*> repeatable(const CurrentStep& step, const Queue& queue, const Name* id = nullptr);
+bool is_ready(const Queue& queue, const Message& message);
+Message take_again(CurrentStep& step, Queue& queue, const Message& message);
+
 // sessions.cpp
 bool is_locked_against(const Queue& queue, const Message& message, const Name& consumer);
-void lock_session(Queue& queue, const Held& held);
-void unlock_session(Queue& queue, const Message& message);
+/// The only consumer that may have the session's messages, if it is locked.
+std::optional<Name> served_by(const Queue& queue, const Name& session);
+/// What must leave before this message, by its session's own order.
+const Message* ahead_in_session(const CurrentStep& step, const Queue& queue, const Message& message);
+/// Takes `lease` if the lock's own stands in for it.
+void lock_session(CurrentStep& step, Queue& queue, const Message& message, const Taker& taker,
+                  std::optional<Lease>& lease);
+/// Once a get or a push is over.
+void shut_session(CurrentStep& step, Queue& queue, const Name& session);
+void unlock_session(CurrentStep& step, Queue& queue, const Message& message);
+void give_up_locks(CurrentStep& step, Consumer& consumer, bool is_closing);
+/// False if the message's session has no lock with a lease of its own.
+bool renew_lock(CurrentStep& step, Queue& queue, const Message& message, const Lease& lease);
+void lapse_lock(CurrentStep& step, Queue& queue, const Name& session, Rule rule);
 
 // restart.cpp
 void apply(CurrentStep& step, const Restart& command);

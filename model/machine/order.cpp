@@ -27,20 +27,19 @@ Number level_of(const Profile& profile, const Queue& queue, Number priority) {
   return std::clamp(priority, -largest_number, largest_number);
 }
 
-bool is_passed_over(const CurrentStep& step, const Queue& queue, const Message& message,
-                    Requester requester) {
-  return requester != nullptr &&
-         (has_expired(step.state, message) || is_locked_against(queue, message, *requester));
-}
-
 /// The first message of a lane that is not passed over, from `rank` on.
 const Message* first_in(const CurrentStep& step, const Queue& queue, Partition partition, Lane lane,
                         Requester requester, Number rank = std::numeric_limits<Number>::min()) {
   const Place start{partition, lane, rank, std::numeric_limits<Number>::min()};
-  for (auto message = skip_to(queue, start, requester);
-       message != queue.ready.end() && message->place.partition == partition && message->place.lane == lane;
-       ++message) {
+  bool index_is_behind = false;  // It still has what has expired in this very instant.
+  for (auto message = skip_to(queue, {start}, requester); message != queue.ready.end() &&
+                                                          message->place.partition == partition &&
+                                                          message->place.lane == lane;) {
     if (!is_passed_over(step, queue, *message, requester)) return &*message;
+    index_is_behind = index_is_behind || has_expired(step.state, *message);
+    message = index_is_behind
+                  ? std::next(message)
+                  : skip_to(queue, {message->place, message->id, message->arrival + 1}, requester);
   }
   return nullptr;
 }
@@ -61,6 +60,39 @@ std::vector<const Message*> main_heads(const CurrentStep& step, const Queue& que
 }
 
 }  // namespace
+
+bool is_passed_over(const CurrentStep& step, const Queue& queue, const Message& message,
+                    Requester requester) {
+  if (requester == nullptr) return false;
+  if (has_expired(step.state, message) || message.is_spent) return true;
+  return message.in_session &&
+         (is_locked_against(queue, message, *requester) || ahead_in_session(step, queue, message) != nullptr);
+}
+
+bool keeps_places(const Profile& profile, const Message& message) {
+  return profile.order == Order::fifo &&
+         (!message.in_session ||
+          (!profile.sessions_may_overtake && profile.session_order == SessionOrder::by_level));
+}
+
+// session.order
+void put_at(const Profile& profile, Message& message, const Place& place) {
+  const Place nowhere{place.partition, Lane::loose, 0, 0};
+  message.place = place;
+  if (profile.order == Order::levels_only && place.lane != Lane::returns) message.place.position = 0;
+  if (profile.order == Order::unspecified ||
+      (profile.order == Order::levels_only && !orders_levels_strictly(profile)))
+    message.place = nowhere;
+  if (!message.in_session) return;
+
+  message.standing = place;
+  if (profile.session_order == SessionOrder::as_published)
+    message.standing = {0, Lane::main, 0, message.position()};
+  if (profile.session_order == SessionOrder::unspecified) message.standing = nowhere;
+  if (profile.session_order == SessionOrder::unspecified || profile.sessions_may_overtake)
+    message.place = nowhere;
+  message.standing.partition = 0;
+}
 
 bool orders_levels_strictly(const Profile& profile) {
   return profile.level_service == LevelService::strict &&
@@ -92,7 +124,7 @@ Number rank_of(const Profile& profile, const Queue& queue, Priority priority) {
 Place first_place(const Profile& profile, const Queue& queue, const Message& message, Partition partition) {
   const bool unranked = has_levels(profile, queue) && !message.priority && !profile.default_priority;
   return {partition, unranked ? Lane::unranked : Lane::main, rank_of(profile, queue, message.priority),
-          message.arrival};
+          message.position()};
 }
 
 // requeue.position
@@ -100,7 +132,7 @@ Place place_on_return(const Profile& profile, const Queue& queue, const Message&
                       Number position) {
   Place place = first_place(profile, queue, message, message.place.partition);
   if (where == ReturnTo::returns_lane) return {place.partition, Lane::returns, 0, position};
-  if (where == ReturnTo::unspecified && !message.in_session) return {place.partition, Lane::loose, 0, 0};
+  if (where == ReturnTo::unspecified) return {place.partition, Lane::loose, 0, 0};
   if (where == ReturnTo::front) place.position = -position;
   if (where == ReturnTo::back) place.position = position;
   return place;

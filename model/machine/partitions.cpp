@@ -1,4 +1,4 @@
-// Which partition takes a message, and outages. A plain queue is one partition.
+// Which partition takes a message. A plain queue is one partition.
 #include "model/machine/machine.hpp"
 
 namespace mqspec::machine {
@@ -53,15 +53,6 @@ Placed place_in_turn(CurrentStep& step, Queue& queue, const Message& message) {
   return {partition};
 }
 
-Queue* find_partition(CurrentStep& step, const Name& name, Number partition) {
-  Refusals refusals;
-  Queue* queue = find_queue(step, name, refusals);
-  if (queue != nullptr && (partition < 0 || partition >= queue->partitions())) {
-    refusals.push_back({Error::not_found, Rule::name_missing});
-  }
-  return step.refuses(refusals) ? nullptr : queue;
-}
-
 }  // namespace
 
 Placed place_in_partition(CurrentStep& step, Queue& queue, const Message& message) {
@@ -74,20 +65,18 @@ Number bytes_in(const Queue& queue, Partition partition) {
   return found == queue.bytes.end() ? 0 : found->second;
 }
 
-// partition.unavailable
-void apply(CurrentStep& step, const Fail& command) {
-  if (Queue* queue = find_partition(step, command.queue, command.partition)) {
-    step.cite(Rule::partition_unavailable);
-    queue->unavailable.insert(command.partition);
-    step.mark_used(*queue);
-  }
+Placed choose_partition(CurrentStep& step, Queue& queue, const Message& message) {
+  const bool starts =
+      step.profile.placement == Placement::round_robin_from_any && !queue.has_a_turn && !message.key;
+  if (starts) queue.turn = step.chooser.first_turn(step, queue, message);
+  Placed placed = step.chooser.place(step, queue, message);
+  if (starts) queue.has_a_turn = placed.refusals.empty();
+  if (starts && !queue.has_a_turn) queue.turn = 0;
+  return placed;
 }
 
-void apply(CurrentStep& step, const Recover& command) {
-  if (Queue* queue = find_partition(step, command.queue, command.partition)) {
-    queue->unavailable.erase(command.partition);
-    step.mark_changed(*queue);
-  }
+Number Chooser::first_turn(CurrentStep& step, const Queue& queue, const Message& /*message*/) {
+  return static_cast<Number>(step.pick(static_cast<std::size_t>(queue.partitions())));
 }
 
 Placed Chooser::place(CurrentStep& step, Queue& queue, const Message& message) {

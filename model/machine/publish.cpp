@@ -1,4 +1,6 @@
 // A message enters: one queue by name, or several through an exchange.
+#include <algorithm>
+
 #include "model/machine/machine.hpp"
 
 namespace mqspec::machine {
@@ -14,35 +16,59 @@ Refusals faults_of(CurrentStep& step, const Publish& command) {
     step.cite(Rule::priority_range);
     const bool in_range =
         profile.least_priority <= *command.priority && *command.priority <= profile.most_priority;
-    if (!in_range && step.enforces(profile.priority_out_of_range)) {
+    if (!in_range && step.enforces(profile.priority_out_of_range, Error::invalid)) {
       refusals.push_back({Error::invalid, Rule::priority_range});
     }
   }
   if (!is_amount(command.size) || !is_amount(command.ttl_ms))
     refusals.push_back({Error::invalid, Rule::declare_range});
-  if (command.session && command.key && command.key != command.session) {
+  if (command.session ? command.key && command.key != command.session
+                      : step.enforces(profile.missing_session, Error::invalid))
     refusals.push_back({Error::invalid, Rule::session_key});
-  }
+  if (command.delay_ms > 0 && !profile.accepts_publish_delay)
+    refusals.push_back({Error::invalid, Rule::declare_range});
+  check_duration(step, command.delay_ms, profile.most_delay_ms, refusals);
   return refusals;
 }
 
-Message message_of(const State& state, const Publish& command) {
+Priority priority_of(CurrentStep& step, Priority given) {
+  if (!given) return given;
+  const Number clamped = std::max(std::min(*given, step.profile.most_priority), step.profile.least_priority);
+  return clamped != *given && step.adapts(step.profile.priority_out_of_range) ? clamped : given;
+}
+
+Message message_of(CurrentStep& step, const Publish& command) {
   Message message;
-  message.published = state.positions_given + 1;
+  message.published = step.state.positions_given + 1;
   message.id = command.id;
-  message.priority = command.priority;
+  message.priority = priority_of(step, command.priority);
   message.key = command.session ? command.session : command.key;
   message.in_session = command.session.has_value();
-  message.size = command.size.value_or(std::ssize(command.id));
+  message.size = command.size.value_or(std::ssize(command.body ? *command.body : command.id));
   message.ttl_ms = command.ttl_ms;
   message.persistent = command.persistent;
+  message.past_in_doubt = step.profile.marks_may_be_wrong;
+  if (command.body) message.body.text = std::make_shared<const std::string>(*command.body);
   return message;
+}
+
+/// Empty for a duplicate, which succeeds and goes nowhere.
+std::optional<Placed> publish_to(CurrentStep& step, Queue& queue, const Publish& command, Message message) {
+  if (is_duplicate(step, queue, command.dedup)) {
+    step.chooser.departed(queue, message, Rule::dedup_window);
+    return std::nullopt;
+  }
+  if (command.dedup && queue.dedup_ends_ms.contains(*command.dedup)) message.ready_by = Rule::dedup_window;
+  const Number delay_ms = on_the_grain(step, command.delay_ms.value_or(queue.declared.delay_ms.value_or(0)));
+  Placed placed = admit(step, queue, std::move(message), delay_ms);
+  if (placed.refusals.empty()) note_accepted(step, queue, command.dedup);
+  return placed;
 }
 
 // route.direct, route.fanout, route.each
 void route(CurrentStep& step, const Bindings& bindings, const Publish& command) {
   const bool fanout = bindings.type == ExchangeType::fanout;
-  Message message = message_of(step.state, command);
+  Message message = message_of(step, command);
   message.ready_by = fanout ? Rule::route_fanout : Rule::route_direct;
   step.cite(message.ready_by);
 
@@ -50,7 +76,8 @@ void route(CurrentStep& step, const Bindings& bindings, const Publish& command) 
   if (bound == bindings.queues_by_key.end()) return;
   Refusals refusals;
   const auto give_copy = [&](const Name& name) {
-    for (const Refusal& refusal : admit(step, step.state.queues.at(name), message).refusals) {
+    const Placed placed = publish_to(step, step.state.queues.at(name), command, message).value_or(Placed());
+    for (const Refusal& refusal : placed.refusals) {
       refusals.push_back({refusal.error, bound->second.size() > 1 ? Rule::route_each : refusal.rule});
     }
   };
@@ -75,28 +102,36 @@ void apply(CurrentStep& step, const Publish& command) {
   }
   Queue* queue = find_queue(step, command.queue, refusals);
   if (step.refuses(refusals) || queue == nullptr) return;
-  const Placed placed = admit(step, *queue, message_of(step.state, command));
-  if (!step.refuses(placed.refusals)) step.shown.partition = placed.partition;
+  const std::optional<Placed> placed = publish_to(step, *queue, command, message_of(step, command));
+  if (placed && !step.refuses(placed->refusals)) step.shown.partition = placed->partition;
 }
 
-Placed admit(CurrentStep& step, Queue& queue, Message message) {
+Placed admit(CurrentStep& step, Queue& queue, Message message, Number delay_ms) {
   message.arrival = ++step.state.positions_given;
+  if (delay_ms > 0) message.ready_by = Rule::delay_wait;
   if (is_over_length_limit(step, queue, message)) {
     Placed refused{.refusals = {{Error::full, Rule::length_reject}}};
     if (!queue.unavailable.empty())
       refused.refusals.push_back({Error::unavailable, Rule::partition_unavailable});
     return refused;
   }
-  Placed placed = step.chooser.place(step, queue, message);
+  Placed placed = choose_partition(step, queue, message);
   if (!placed.refusals.empty()) return placed;
 
-  message.place = first_place(step.profile, queue, message, placed.partition);
+  put_at(step.profile, message, first_place(step.profile, queue, message, placed.partition));
   message.arrived_at_ms = step.state.now_ms;
   if (const auto limit_ms = queue.declared.ttl_ms) {
     message.ttl_ms = std::min(*limit_ms, message.ttl_ms.value_or(*limit_ms));
   }
   add_bytes(queue, placed.partition, message.size);
-  make_ready(step, queue, std::move(message));
+  if (step.profile.count_may_lag) ++queue.arrivals;
+  if (is_purging(step, queue) && step.chooser.takes_away(step, queue, message, true)) {
+    discard(step, queue, message, Rule::purge_ready);
+  } else if (delay_ms > 0) {
+    delay(step, queue, std::move(message), delay_ms);
+  } else {
+    make_ready(step, queue, std::move(message));
+  }
   step.mark_changed(queue);
   return placed;
 }

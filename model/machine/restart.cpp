@@ -13,6 +13,7 @@ void undo_late_removals(CurrentStep& step, Queue& queue) {
       written_ranks.insert(removal->place.rank);
     } else {
       add_bytes(queue, removal->place.partition, removal->size);
+      queue.gone.erase(copy_of(*removal));
       make_ready(step, queue, *removal);
     }
   }
@@ -20,10 +21,20 @@ void undo_late_removals(CurrentStep& step, Queue& queue) {
 
 // restart.durable, restart.transient, restart.order, restart.flags
 void recover_queue(CurrentStep& step, Queue& queue, bool crash, Number batch) {
-  queue.subscribers.clear();
-  while (!queue.held.empty())
-    give_back(step, queue, Copy(queue.held.begin()->first), Rule::restart_durable, batch);
-  queue.indexes.with_credit.clear();
+  const auto survives = [&](const Message& message) {
+    return queue.declared.durable && survives_a_restart(step.profile, message);
+  };
+  const bool keeps_holds = !queue.held.empty() && step.decides(step.profile.holds_outlive_restart);
+  for (auto held = queue.held.begin(); held != queue.held.end();) {
+    const auto& [copy, what] = *held++;
+    if (!keeps_holds || !survives(what.message))
+      give_back(step, queue, Copy(copy), Rule::restart_durable, batch);
+  }
+  for (auto delayed = queue.delayed.begin(); delayed != queue.delayed.end();) {
+    const auto& [copy, what] = *delayed++;
+    if (!survives(what.message))
+      discard(step, queue, take_delayed(step, queue, Copy(copy)), Rule::restart_transient);
+  }
   if (crash && queue.declared.durable) undo_late_removals(step, queue);
   const std::set<MessageRef>& transient = queue.indexes.transient;
   while (queue.declared.durable ? !transient.empty() : !queue.ready.empty()) {
@@ -35,6 +46,7 @@ void recover_queue(CurrentStep& step, Queue& queue, bool crash, Number batch) {
   queue.lately_removed.clear();
   queue.unavailable.clear();
   queue.turn = 0;
+  queue.has_a_turn = false;
 }
 
 void delete_queue(CurrentStep& step, const Name& name) {
@@ -59,9 +71,13 @@ void apply(CurrentStep& step, const Restart& command) {
   step.cite(Rule::restart_durable);
   const Number batch = ++state.positions_given;
   if (command.crash) state.used_since_restart.merge(std::exchange(state.used_since_crash, {}));
+  for (auto& [name, consumer] : state.consumers) {
+    unsubscribe(step, name, consumer);
+    give_up_locks(step, consumer, true);
+  }
   const std::set<Name> used = state.used_since_restart;
   for (const Name& name : used) recover_queue(step, state.queues.at(name), command.crash, batch);
-  state.consumers.clear();
+  std::erase_if(state.consumers, [](const auto& entry) { return entry.second.holds.empty(); });
   state.used_since_restart.clear();
   step.changed_queues.clear();
 
@@ -72,7 +88,7 @@ void apply(CurrentStep& step, const Restart& command) {
       continue;
     }
     queue.indexes.is_used_since_restart = false;
-    if (!queue.unnoticed.empty()) step.mark_used(queue);
+    if (!queue.unnoticed.empty() || !queue.held.empty()) step.mark_used(queue);
     if (!command.crash) state.used_since_crash.insert(name);
     step.changed_queues.push_back(&queue);
   }

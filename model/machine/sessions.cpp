@@ -1,27 +1,144 @@
-// A session is a key that one consumer at a time may hold. Its order follows from being a key.
+// A session is a key with an order of its own, which one consumer at a time may hold.
+#include <limits>
+
 #include "model/machine/machine.hpp"
 
 namespace mqspec::machine {
+namespace {
+
+const Name no_consumer = "\xFF";  // Not UTF-8, so nobody has this name.
+
+SessionLock design_of(CurrentStep& step, Queue& queue) {
+  constexpr auto designs = static_cast<std::size_t>(SessionLock::unspecified);
+  if (step.profile.session_lock != SessionLock::unspecified) return step.profile.session_lock;
+  if (!queue.designs.session_lock) queue.designs.session_lock = static_cast<SessionLock>(step.pick(designs));
+  return *queue.designs.session_lock;
+}
+
+bool blocks_holder(CurrentStep& step, Queue& queue) {
+  if (step.profile.session_blocks_holder) return *step.profile.session_blocks_holder;
+  if (!queue.designs.session_blocks_holder) queue.designs.session_blocks_holder = !step.either();
+  return *queue.designs.session_blocks_holder;
+}
+
+void set_lock_lease(CurrentStep& step, const Queue& queue, const Name& session, Lock& lock,
+                    const std::optional<Lease>& lease) {
+  const auto deadline = [&] {
+    return Deadline{lock.lease->ends_ms, largest_number, lock.lease->rule, queue.name(), {.id = session}};
+  };
+  if (lock.lease) step.state.deadlines.erase(deadline());
+  lock.lease = lease;
+  if (lock.lease) add_deadline(step, deadline());
+}
+
+/// Opens or ends a lock that has no message to keep it as it is.
+void ease_lock(CurrentStep& step, Queue& queue, const Name& session) {
+  const auto entry = queue.sessions.find(session);
+  Lock& lock = entry->second;
+  if (!lock.held.empty()) return;
+  const std::optional<Name> before = served_by(queue, session);
+  lock.is_shut = false;
+  hand_over_session(queue, session, before,
+                    lock.outlasts_holds ? std::optional(lock.consumer) : std::nullopt);
+  if (lock.outlasts_holds) return;
+  set_lock_lease(step, queue, session, lock, std::nullopt);
+  queue.sessions.erase(entry);
+}
+
+}  // namespace
+
+std::optional<Name> served_by(const Queue& queue, const Name& session) {
+  const auto lock = queue.sessions.find(session);
+  if (lock == queue.sessions.end()) return std::nullopt;
+  return lock->second.is_shut ? no_consumer : lock->second.consumer;
+}
 
 // session.exclusive
 bool is_locked_against(const Queue& queue, const Message& message, const Name& consumer) {
   if (!message.in_session) return false;
-  const auto holder = queue.sessions.find(message.key.value());
-  return holder != queue.sessions.end() && holder->second.consumer != consumer;
+  const auto lock = queue.sessions.find(message.key.value());
+  return lock != queue.sessions.end() && (lock->second.consumer != consumer || lock->second.is_shut);
 }
 
-void lock_session(Queue& queue, const Held& held) {
-  if (!held.message.in_session) return;
-  SessionHolder& holder = queue.sessions[held.message.key.value()];
-  if (holder.messages == 0) hand_over_session(queue, *held.message.key, std::nullopt, held.consumer);
-  holder = {held.consumer, holder.messages + 1};
-}
-
-void unlock_session(Queue& queue, const Message& message) {
-  if (message.in_session && --queue.sessions.at(message.key.value()).messages == 0) {
-    hand_over_session(queue, *message.key, queue.sessions.at(*message.key).consumer, std::nullopt);
-    queue.sessions.erase(*message.key);
+// session.order
+const Message* ahead_in_session(const CurrentStep& step, const Queue& queue, const Message& message) {
+  if (!message.in_session || keeps_places(step.profile, message)) return nullptr;
+  const auto line = queue.indexes.by_session.find(message.key.value());
+  if (line == queue.indexes.by_session.end()) return nullptr;
+  for (auto other = line->second.begin(); other != line->second.end();) {
+    const Place& place = other->place;
+    if (!would_hold_up(step.profile, queue, place, message.standing)) {
+      other = line->second.lower_bound(
+          {{place.partition, place.lane, place.rank + 1, std::numeric_limits<Number>::min()}});
+    } else if (const Message& ahead = *queue.ready.find((other++)->message);
+               !has_expired(step.state, ahead)) {
+      return &ahead;
+    }
   }
+  return nullptr;
+}
+
+void lock_session(CurrentStep& step, Queue& queue, const Message& message, const Taker& taker,
+                  std::optional<Lease>& lease) {
+  const SessionLock design = design_of(step, queue);
+  if (design == SessionLock::none || (design == SessionLock::while_held && taker.ack)) return;
+  const Name& session = message.key.value();
+  const auto [entry, is_new] = queue.sessions.try_emplace(session, Lock{taker.consumer});
+  Lock& lock = entry->second;
+  if (is_new) hand_over_session(queue, session, std::nullopt, taker.consumer);
+  if (design != SessionLock::while_held && lock.consumer == taker.consumer) {
+    lock.outlasts_holds = true;
+    step.state.consumers[taker.consumer].locks.emplace(queue.name(), session);
+  }
+  if (design == SessionLock::until_close) {
+    if (!lock.lease) set_lock_lease(step, queue, session, lock, lease);
+    lease.reset();
+  }
+  if (!taker.ack) lock.held.insert(copy_of(message));
+}
+
+void shut_session(CurrentStep& step, Queue& queue, const Name& session) {
+  const auto entry = queue.sessions.find(session);
+  if (entry == queue.sessions.end() || entry->second.is_shut || entry->second.held.empty() ||
+      !blocks_holder(step, queue))
+    return;
+  entry->second.is_shut = true;
+  hand_over_session(queue, session, entry->second.consumer, no_consumer);
+}
+
+void unlock_session(CurrentStep& step, Queue& queue, const Message& message) {
+  const auto entry = queue.sessions.find(message.key.value());
+  if (entry != queue.sessions.end() && entry->second.held.erase(copy_of(message)) > 0)
+    ease_lock(step, queue, *message.key);
+}
+
+/// A lock still lasts as long as its messages are held.
+void give_up_locks(CurrentStep& step, Consumer& consumer, bool is_closing) {
+  std::erase_if(consumer.locks, [&](const auto& named) {
+    Queue& queue = step.state.queues.at(named.first);
+    if (!is_closing && design_of(step, queue) != SessionLock::sticky) return false;
+    queue.sessions.at(named.second).outlasts_holds = false;
+    ease_lock(step, queue, named.second);
+    step.mark_changed(queue);
+    return true;
+  });
+}
+
+bool renew_lock(CurrentStep& step, Queue& queue, const Message& message, const Lease& lease) {
+  if (!message.in_session || design_of(step, queue) != SessionLock::until_close) return false;
+  set_lock_lease(step, queue, message.key.value(), queue.sessions.at(*message.key), lease);
+  return true;
+}
+
+void lapse_lock(CurrentStep& step, Queue& queue, const Name& session, Rule rule) {
+  Lock& lock = queue.sessions.at(session);
+  if (std::exchange(lock.outlasts_holds, false))
+    step.state.consumers.at(lock.consumer).locks.erase({queue.name(), session});
+  std::map<Number, Copy> by_arrival;
+  for (const Copy& copy : lock.held) by_arrival.emplace(copy.second, copy);
+  ease_lock(step, queue, session);
+  for (const auto& [arrival, copy] : by_arrival) give_back(step, queue, copy, rule);
+  step.mark_changed(queue);
 }
 
 }  // namespace mqspec::machine

@@ -7,22 +7,16 @@ namespace mqspec::machine {
 namespace {
 
 // settle.held, lease.late
-const Held* find_held(CurrentStep& step, Queue& queue, const Settle& command, Refusals& refusals) {
+const Held* find_held(CurrentStep& step, Queue& queue, const Claim& claim, Refusals& refusals) {
   std::vector<const Held*> copies;
-  Rule rule = Rule::settle_held;
-  for (auto copy = queue.held.lower_bound({command.id, 0});
-       copy != queue.held.end() && copy->first.first == command.id; ++copy) {
-    const Message& message = copy->second.message;
-    if (command.origin && !comes_from(queue, message, *command.origin)) continue;
-    if (command.delivery.value_or(message.deliveries) == message.deliveries) copies.push_back(&copy->second);
-    rule = Rule::lease_late;
-  }
-  if (!copies.empty()) return &step.chooser.settle(step, queue, copies, refusals);
-  if (step.enforces(step.profile.second_settle)) refusals.push_back({Error::not_held, rule});
-  if (!refusals.empty() && !queue.unavailable.empty()) {
-    refusals.push_back({Error::unavailable, Rule::partition_unavailable});
-  }
-  return nullptr;
+  for_each_copy(queue.held, &claim.id, [&](const Copy&, const Held& held) {
+    const Message& message = held.message;
+    if ((!claim.origin || comes_from(queue, message, *claim.origin)) &&
+        claim.delivery.value_or(message.deliveries) == message.deliveries)
+      copies.push_back(&held);
+  });
+  return copies.empty() ? settle_late(step, queue, claim, refusals)
+                        : &step.chooser.settle(step, queue, copies, refusals);
 }
 
 ReturnTo return_to(const Profile& profile, const Queue& queue, bool together) {
@@ -43,6 +37,8 @@ void give_all_back(CurrentStep& step, const std::set<std::pair<Name, Copy>>& hol
   for (const auto& [copy, queue] : returning) drop_heads_before_pushes(step, *queue);
 }
 
+}  // namespace
+
 void unsubscribe(CurrentStep& step, const Name& name, Consumer& consumer) {
   if (!consumer.subscription) return;
   Queue& queue = step.state.queues.at(consumer.subscription->queue);
@@ -54,23 +50,33 @@ void unsubscribe(CurrentStep& step, const Name& name, Consumer& consumer) {
   consumer.holds.merge(consumer.pushed);
 }
 
-}  // namespace
+std::pair<Queue*, const Held*> find_claimed(CurrentStep& step, const Claim& claim, Refusals refusals) {
+  Queue* queue = find_queue(step, claim.queue, refusals);
+  const Held* held = queue != nullptr ? find_held(step, *queue, claim, refusals) : nullptr;
+  if (queue == nullptr && !refusals.empty()) refusals.push_back({Error::not_held, Rule::settle_held});
+  return {queue, step.refuses(refusals) ? nullptr : held};
+}
 
 void apply(CurrentStep& step, const Settle& command) {
+  const bool is_for_good = command.how != Settlement::requeue;
   Refusals refusals;
-  Queue* queue = find_queue(step, command.queue, refusals);
-  const Held* held = queue != nullptr ? find_held(step, *queue, command, refusals) : nullptr;
-  if (queue == nullptr && !refusals.empty()) refusals.push_back({Error::not_held, Rule::settle_held});
-  if (step.refuses(refusals) || held == nullptr) return;
+  if (!is_for_good) check_duration(step, command.delay_ms, step.profile.most_delay_ms, refusals);
+  const auto [queue, held] = find_claimed(step,
+                                          {command.queue, command.id, command.origin, command.delivery,
+                                           is_for_good ? Claim::Purpose::remove : Claim::Purpose::give_back},
+                                          std::move(refusals));
+  if (held == nullptr) return;
 
   step.cite(Rule::settle_held);
-  const Copy copy{held->message.id, held->message.arrival};
+  const Copy copy = copy_of(held->message);
+  if (is_for_good) remember_settled(step, *queue, held->message);
   if (command.how == Settlement::ack) {
     discard(step, *queue, release(step, *queue, copy), Rule::delivery_once);
   } else if (command.how == Settlement::reject) {
     kill(step, *queue, release(step, *queue, copy), Rule::delivery_once);
   } else {
-    give_back(step, *queue, copy, Rule::requeue_position);
+    give_back(step, *queue, copy, Rule::requeue_position, 0,
+              on_the_grain(step, command.delay_ms.value_or(0)));
     drop_heads_before_pushes(step, *queue);
   }
   step.mark_changed(*queue);
@@ -80,22 +86,28 @@ void apply(CurrentStep& step, const Settle& command) {
 const Held& Chooser::settle(CurrentStep& step, Queue& queue, const std::vector<const Held*>& copies,
                             Refusals& refusals) {
   const Held& held = *copies[step.pick(copies.size())];
-  if (queue.unavailable.contains(held.message.place.partition))
+  if (queue.unavailable.contains(held.message.place.partition) && outage_refuses_settle(step))
     refusals.push_back({Error::unavailable, Rule::partition_unavailable});
   return held;
 }
 
-void give_back(CurrentStep& step, Queue& queue, const Copy& copy, Rule rule, Number batch) {
+void give_back(CurrentStep& step, Queue& queue, const Copy& copy, Rule rule, Number batch, Number delay_ms) {
   step.cite(rule);
   step.mark_changed(queue);
   Message message = release(step, queue, copy);
-  if (is_exhausted(step.profile, queue, message)) {
+  count_return(step.profile, message, rule);
+  message.is_spent = is_exhausted(step, queue, message);
+  if (message.is_spent && !step.decides(step.profile.dies_at_next_get)) {
     kill(step, queue, std::move(message), Rule::dead_letter_limit, batch);
+    return;
+  }
+  if (delay_ms > 0) {
+    delay(step, queue, std::move(message), delay_ms);
     return;
   }
   const ReturnTo where = return_to(step.profile, queue, batch != 0);
   const Number position = batch != 0 ? batch : ++step.state.positions_given;
-  message.place = place_on_return(step.profile, queue, message, where, position);
+  put_at(step.profile, message, place_on_return(step.profile, queue, message, where, position));
   message.ready_by = rule;
   message.expired = expired_while_held(step, message);
   make_ready(step, queue, std::move(message));
@@ -111,13 +123,20 @@ void apply(CurrentStep& step, const Cancel& command) {
     give_all_back(step, consumer->second.pushed, Rule::cancel_keeps);
   }
   unsubscribe(step, command.consumer, consumer->second);
+  give_up_locks(step, consumer->second, false);
 }
 
 // close.returns
 void apply(CurrentStep& step, const Close& command) {
   if (!step.state.consumers.contains(command.consumer)) return;
-  unsubscribe(step, command.consumer, step.state.consumers.at(command.consumer));
-  give_all_back(step, step.state.consumers.at(command.consumer).holds, Rule::close_returns);
+  Consumer& consumer = step.state.consumers.at(command.consumer);
+  unsubscribe(step, command.consumer, consumer);
+  give_up_locks(step, consumer, true);
+  if (!consumer.holds.empty() && step.decides(step.profile.holds_outlive_close)) {
+    step.cite(Rule::close_returns);
+    return;
+  }
+  give_all_back(step, consumer.holds, Rule::close_returns);
   step.state.consumers.erase(command.consumer);
 }
 

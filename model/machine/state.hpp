@@ -3,6 +3,7 @@
 
 #include <list>
 #include <map>
+#include <memory>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -10,6 +11,7 @@
 
 #include "model/schema/rules.hpp"
 #include "mqspec/observation.hpp"
+#include "mqspec/profile.hpp"
 
 namespace mqspec::machine {
 
@@ -19,7 +21,7 @@ enum class Lane : std::uint8_t {
   returns,  ///< Served before `main`.
   main,
   unranked,  ///< Messages without a priority, if the profile has no default. No order against other lanes.
-  loose,     ///< Returned messages, if the profile does not say where they go. No order at all.
+  loose,     ///< Messages whose place the profile does not promise. No order at all.
 };
 
 /// Comparing two places is the ordering rule: the smaller leaves first, and equal ones in any order.
@@ -47,6 +49,17 @@ struct Death {
   auto operator<=>(const Death&) const = default;
 };
 
+/// Copies of a message, and of a state, share its text.
+struct Body {
+  std::shared_ptr<const std::string> text{};
+
+  [[nodiscard]] std::optional<std::string_view> view() const {
+    return text ? std::optional<std::string_view>(*text) : std::nullopt;
+  }
+  bool operator==(const Body& other) const { return view() == other.view(); }
+  std::strong_ordering operator<=>(const Body& other) const { return view() <=> other.view(); }
+};
+
 struct Message : MessageRef {
   Priority priority{};
   std::optional<Name> key{};
@@ -57,6 +70,7 @@ struct Message : MessageRef {
   bool in_session = false;  ///< The key is a session.
   bool persistent = true;
   bool expired = false;
+  bool is_spent = false;       ///< It is out of deliveries, and dies when a get comes to it.
   bool past_in_doubt = false;  ///< Its flag and its delivery count may show anything.
   /// Of its queue's, when it became ready. Later ones bear on `ready_by` and `past_in_doubt`: see
   /// restart.cpp.
@@ -65,6 +79,15 @@ struct Message : MessageRef {
   Number published = 0;  ///< The publish order, in which an exchange's copies tie.
   std::optional<Number> ttl_ms{};
   std::vector<Death> deaths{};
+
+  Place standing{};   ///< Its place in its session's own order, which may be stricter than the queue's.
+  Number joined = 0;  ///< Its position, if a delay has given it a later one than its arrival.
+  std::int32_t uncounted = 0;        ///< Deliveries that do not count.
+  std::int32_t maybe_uncounted = 0;  ///< Those of which that has not shown yet.
+  Body body{};
+
+  [[nodiscard]] Number position() const { return std::max(arrival, joined); }
+  [[nodiscard]] Number counted() const { return deliveries - uncounted; }
   auto operator<=>(const Message&) const = default;
 };
 
@@ -76,21 +99,79 @@ using Backlog = std::set<Message, ByPlace>;
 
 enum class HeldBy : std::uint8_t { get, subscription, cancelled_subscription };
 
+struct Lease {
+  Number ends_ms = 0;
+  Rule rule = Rule::lease_expiry;  ///< The one that set it.
+  auto operator<=>(const Lease&) const = default;
+};
+
 struct Held {
   Message message;
   Name consumer;
   HeldBy held_by = HeldBy::get;
-  Number since_ms = 0;
+  std::optional<Lease> lease{};
   auto operator<=>(const Held&) const = default;
 };
 
 /// Id and arrival. Dead-lettering can bring a second copy of an id into a queue.
 using Copy = std::pair<Name, Number>;
 
-struct SessionHolder {
+inline Copy copy_of(const MessageRef& message) { return {message.id, message.arrival}; }
+
+/// Visits the entries of a map by copy that have this id, or with null, all.
+template <class Map, class Visit>
+void for_each_copy(const Map& map, const Name* id, const Visit& visit) {
+  for (auto entry = id != nullptr ? map.lower_bound({*id, 0}) : map.begin();
+       entry != map.end() && (id == nullptr || entry->first.first == *id); ++entry)
+    visit(entry->first, entry->second);
+}
+
+/// A consumer's hold on a session.
+struct Lock {
   Name consumer;
-  Number messages = 0;
-  auto operator<=>(const SessionHolder&) const = default;
+  std::set<Copy> held{};
+  bool outlasts_holds = false;
+  bool is_shut = false;          ///< Against its consumer too.
+  std::optional<Lease> lease{};  ///< In place of one for each message.
+  auto operator<=>(const Lock&) const = default;
+};
+
+/// Compares in firing order.
+struct Deadline {
+  Number at_ms = 0;
+  Number order = 0;
+  Rule rule = Rule::ttl_expiry;
+  Name queue;
+  MessageRef message;  ///< For a lock's lease, the id is the session and there is no arrival.
+  auto operator<=>(const Deadline&) const = default;
+};
+
+struct Delayed {
+  Message message;
+  Deadline end;
+  auto operator<=>(const Delayed&) const = default;
+};
+
+/// Removed, but it may still be delivered.
+struct Gone {
+  Message message;
+  Number until_ms = largest_number;
+  auto operator<=>(const Gone&) const = default;
+};
+
+/// Where the profile leaves a design free, a queue has one, and keeps to it once that has mattered.
+struct Designs {
+  std::optional<SessionLock> session_lock{};
+  std::optional<bool> session_blocks_holder{};
+  std::optional<bool> length_counts_held{};
+  auto operator<=>(const Designs&) const = default;
+};
+
+/// A ready message under its standing.
+struct InSession {
+  Place place{};
+  MessageRef message{};
+  auto operator<=>(const InSession&) const = default;
 };
 
 /// What is derived from the rest of a state is left out of its comparison.
@@ -112,9 +193,14 @@ struct QueueIndexes {
   bool is_used_since_restart = false;
 
   bool passes_over = false;  ///< The next two are kept once expired or locked messages could pile up.
-  std::map<Name, std::set<MessageRef>> by_session;
+  std::map<Name, std::set<InSession>> by_session;
   /// What has not expired, but of a session only the first on each level, under its holder if it has one.
   std::set<std::pair<std::optional<Name>, MessageRef>> servable;
+
+  // Of the ready messages, and each only under the knobs that need it.
+  std::set<std::pair<Number, MessageRef>> spent;                ///< By position.
+  std::set<std::tuple<Number, Number, MessageRef>> by_urgency;  ///< By rank and position.
+  std::map<Copy, Place> by_id;
 };
 
 struct Queue {
@@ -131,10 +217,19 @@ struct Queue {
 
   bool overflowing = false;          ///< For lagging rejection.
   std::set<MessageRef> unnoticed{};  ///< Expired, but still counted.
-  std::map<Name, SessionHolder> sessions{};
+  std::map<Name, Lock> sessions{};
   std::list<Message> lately_removed{};  ///< What a crash may bring back, oldest removal first.
   Number restarts = 0;                  ///< That found it in use.
   Number last_flagging_restart = 0;
+
+  std::map<Copy, Delayed> delayed{};
+  std::map<Name, Number> dedup_ends_ms{};
+  std::map<Copy, Gone> gone{};
+  std::optional<Number> purge_ends_ms{};
+  Number arrivals = 0;      ///< Kept only if counts may lag.
+  Number made_at = 0;       ///< Tells it from an earlier queue of its name.
+  bool has_a_turn = false;  ///< For a round robin that starts anywhere.
+  Designs designs{};
   Derived<QueueIndexes> indexes{};
 
   [[nodiscard]] const Name& name() const { return declared.queue; }
@@ -154,6 +249,7 @@ struct Consumer {
   std::optional<Subscription> subscription;
   std::set<std::pair<Name, Copy>> pushed;  ///< Queue and copy of what it holds by that subscription.
   std::set<std::pair<Name, Copy>> holds;   ///< The same for all else that it holds.
+  std::set<std::pair<Name, Name>> locks;   ///< Queue and session, of those that outlast their holds.
   auto operator<=>(const Consumer&) const = default;
 };
 
@@ -161,16 +257,6 @@ struct Bindings {
   ExchangeType type = ExchangeType::direct;
   std::map<Name, std::set<Name>> queues_by_key{};  ///< A fanout exchange uses the empty key only.
   auto operator<=>(const Bindings&) const = default;
-};
-
-/// Compares in firing order.
-struct Deadline {
-  Number at_ms = 0;
-  Number order = 0;
-  Rule rule = Rule::ttl_expiry;
-  Name queue;
-  MessageRef message;
-  auto operator<=>(const Deadline&) const = default;
 };
 
 struct State {

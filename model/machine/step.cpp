@@ -6,6 +6,7 @@ namespace {
 
 void serve(CurrentStep& step, Queue& queue) {
   notice_expiry(step, queue);
+  drop_heads_if_held_count(step, queue);
   while (push_one(step, queue)) notice_expiry(step, queue);
   enforce_length(step, queue);
 }
@@ -37,12 +38,6 @@ Error Chooser::error(CurrentStep& step, const Refusals& refusals) {
   return refusals[step.pick(refusals.size())].error;
 }
 
-// name.missing
-Queue* find_queue(CurrentStep& step, const Name& name, Refusals& refusals) {
-  const auto found = step.state.queues.find(name);
-  if (found != step.state.queues.end()) return &found->second;
-  if (step.enforces(step.profile.missing_queue)) refusals.push_back({Error::not_found, Rule::name_missing});
-  return nullptr;
-}
+bool Chooser::objects(CurrentStep& step, Error /*error*/) { return step.either(); }
 
 }  // namespace mqspec::machine

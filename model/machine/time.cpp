@@ -1,4 +1,4 @@
-// The virtual clock: expiry and leases.
+// The virtual clock, its deadlines, and expiry.
 #include <algorithm>
 
 #include "model/machine/machine.hpp"
@@ -7,7 +7,7 @@ namespace mqspec::machine {
 namespace {
 
 /// Within the slack of a real clock, either answer is right. The first option is the exact clock's.
-bool has_passed(CurrentStep& step, Number deadline_ms, Number now_ms) {
+bool has_passed_by(CurrentStep& step, Number deadline_ms, Number now_ms) {
   const bool exactly = deadline_ms <= now_ms;
   const Number slack_ms = step.state.slack_ms;
   const bool near = slack_ms > 0 && std::abs(deadline_ms - now_ms) <= slack_ms;
@@ -22,33 +22,38 @@ bool is_near_the_earliest(const CurrentStep& step, const Deadline& deadline) {
          (state.slack_ms > 0 || deadline.order == earliest.order);
 }
 
-/// Whether all that are near the earliest are expiries in one queue, in order of arrival.
+/// A queue's expiries keep the order of their arrivals, and its delays that in which they began.
+Number turn_in_line(const Deadline& deadline) {
+  return deadline.rule == Rule::delay_wait ? deadline.order : deadline.message.arrival;
+}
+
+/// Whether all that are near the earliest are in one such line, and in its order.
 bool are_in_line(CurrentStep& step) {
   const std::set<Deadline>& deadlines = step.state.deadlines;
   auto last = deadlines.begin();
   if (step.in_line_until > *last) last = std::prev(deadlines.upper_bound(*step.in_line_until));
   for (auto next = std::next(last); next != deadlines.end() && is_near_the_earliest(step, *next);
        last = next++) {
-    if (last->rule != Rule::ttl_expiry || next->rule != Rule::ttl_expiry || last->queue != next->queue ||
-        last->message.arrival > next->message.arrival)
+    if (is_of_a_lease(last->rule) || next->rule != last->rule || last->queue != next->queue ||
+        turn_in_line(*last) > turn_in_line(*next))
       return false;
     step.in_line_until = *next;
   }
   return true;
 }
 
-/// The earliest deadline or one near it, but no expiry before an earlier one of an older message in its
-/// queue.
+/// The earliest deadline or one near it, but none before an earlier one that is ahead of it in its line.
 Deadline choose_deadline(CurrentStep& step) {
   if (are_in_line(step) || step.either()) return *step.state.deadlines.begin();
   std::vector<const Deadline*> options;
-  std::map<std::string_view, Number> oldest_to_expire;
+  std::map<std::pair<std::string_view, Rule>, Number> first_in_line;
   for (const Deadline& deadline : step.state.deadlines) {
     if (!options.empty() && !is_near_the_earliest(step, deadline)) break;
-    if (deadline.rule == Rule::ttl_expiry) {
-      Number& oldest = oldest_to_expire.try_emplace(deadline.queue, deadline.message.arrival).first->second;
-      if (oldest < deadline.message.arrival) continue;
-      oldest = deadline.message.arrival;
+    if (!is_of_a_lease(deadline.rule)) {
+      Number& first =
+          first_in_line.try_emplace({deadline.queue, deadline.rule}, turn_in_line(deadline)).first->second;
+      if (first < turn_in_line(deadline)) continue;
+      first = turn_in_line(deadline);
     }
     options.push_back(&deadline);
   }
@@ -64,6 +69,15 @@ const Message* any_unnoticed(CurrentStep& step, const Queue& queue) {
   return &*queue.ready.find(*std::next(queue.unnoticed.begin(), chosen));
 }
 
+const Message* expired_level_head(const Queue& queue) {
+  for (auto head = queue.ready.begin(); head != queue.ready.end();
+       head = queue.ready.lower_bound(
+           MessageRef{{0, head->place.lane, head->place.rank + 1, -largest_number}})) {
+    if (head->expired) return &*head;
+  }
+  return nullptr;
+}
+
 // ttl.notice
 const Message* next_noticed(CurrentStep& step, Queue& queue) {
   if (queue.unnoticed.empty()) return nullptr;
@@ -74,6 +88,8 @@ const Message* next_noticed(CurrentStep& step, Queue& queue) {
         std::ranges::any_of(heads, &Message::expired) ? heads[step.pick(heads.size())] : nullptr;
     return head != nullptr && head->expired ? head : nullptr;
   }
+  if (step.profile.expiry == Expiry::at_level_head && queue.partitions() == 1)
+    return queue.unavailable.empty() ? expired_level_head(queue) : nullptr;
   if (step.profile.expiry != Expiry::at_once) return step.chooser.notice(step, queue);
   return any_unnoticed(step, queue);
 }
@@ -104,11 +120,21 @@ std::optional<Deadline> expiry_of(const Queue& queue, const Message& message) {
   return Deadline{message.arrived_at_ms + *message.ttl_ms, order, Rule::ttl_expiry, queue.name(), message};
 }
 
-std::optional<Deadline> lease_of(const Queue& queue, const Held& held) {
-  if (!queue.declared.lease_ms) return std::nullopt;
-  const Message& message = held.message;
-  return Deadline{held.since_ms + *queue.declared.lease_ms, message.published, Rule::lease_expiry,
-                  queue.name(), MessageRef{.id = message.id, .arrival = message.arrival}};
+bool has_passed(CurrentStep& step, Number deadline_ms) {
+  return has_passed_by(step, deadline_ms, step.state.now_ms);
+}
+
+void check_duration(CurrentStep& step, std::optional<Number> ms, Number most, Refusals& refusals) {
+  if (!ms) return;
+  const bool is_awkward = *ms > most || *ms % step.profile.time_grain_ms != 0;
+  if (*ms < 0 || *ms > largest_number || (is_awkward && step.chooser.objects(step, Error::invalid)))
+    refusals.push_back({Error::invalid, Rule::declare_range});
+}
+
+Number on_the_grain(CurrentStep& step, Number ms) {
+  const Number beyond = ms == 0 ? 0 : ms % step.profile.time_grain_ms;
+  if (beyond == 0) return ms;
+  return std::array{ms, ms - beyond + step.profile.time_grain_ms, ms - beyond}.at(step.pick(3));
 }
 
 // ttl.expiry. The age matters while other deadlines of the same instant fire first.
@@ -119,7 +145,7 @@ bool has_expired(const State& state, const Message& message) {
 }
 
 bool expired_while_held(CurrentStep& step, const Message& message) {
-  return message.ttl_ms && has_passed(step, message.arrived_at_ms + *message.ttl_ms, step.state.now_ms);
+  return message.ttl_ms && has_passed(step, message.arrived_at_ms + *message.ttl_ms);
 }
 
 void notice_expiry(CurrentStep& step, Queue& queue) {
@@ -129,19 +155,19 @@ void notice_expiry(CurrentStep& step, Queue& queue) {
   }
 }
 
-// ttl.expiry, lease.expiry
+// ttl.expiry, lease.expiry, delay.wait
 bool fire_deadline(CurrentStep& step) {
   State& state = step.state;
   state.is_punctual = state.is_punctual && has_a_deadline_by_now(state);
   if (state.deadlines.empty() ||
-      (!state.is_punctual && !has_passed(step, state.deadlines.begin()->at_ms, step.until_ms)))
+      (!state.is_punctual && !has_passed_by(step, state.deadlines.begin()->at_ms, step.until_ms)))
     return false;
   const Deadline deadline = choose_deadline(step);
   state.now_ms = std::clamp(deadline.at_ms, state.now_ms, step.until_ms);
   Queue& queue = state.queues.at(deadline.queue);
-  if (deadline.rule == Rule::lease_expiry) {
-    give_back(step, queue, {deadline.message.id, deadline.message.arrival}, Rule::lease_expiry);
-    drop_heads_before_pushes(step, queue);
+  if (deadline.rule != Rule::ttl_expiry) {
+    deadline.rule == Rule::delay_wait ? end_delay(step, queue, copy_of(deadline.message))
+                                      : end_lease(step, queue, deadline);
     // The push that this makes room for may pass over what expires in the same instant.
     if (state.slack_ms > 0 && !state.is_punctual && !queue.subscribers.empty() &&
         has_a_deadline_by_now(state))

@@ -23,6 +23,14 @@ enum class Role : std::uint8_t {
   place,  ///< Names a queue or an exchange.
   consumer,
   duration,
+  text,  ///< Of any length.
+};
+
+/// How a field that came after the first release keeps what was written for that release working.
+enum class Tact : std::uint8_t {
+  none,
+  common_word,   ///< Users have fields of this name, so elsewhere it is taken as theirs.
+  needs_its_op,  ///< The bare name in `hello` already meant another op's field.
 };
 
 struct FieldText {
@@ -31,6 +39,7 @@ struct FieldText {
   Role role = Role::plain;
   std::string_view note{};   ///< For the manual.
   std::string_view alias{};  ///< A broker's name for exactly the same thing.
+  Tact tact = Tact::none;
 };
 
 template <class Owner, class Value>
@@ -59,16 +68,17 @@ struct More {
   Role role = Role::plain;
   std::string_view note{};
   std::string_view alias{};
+  Tact tact = Tact::none;
 };
 
 template <class Owner, class Value>
 constexpr FieldOf<Owner, Value> required(std::string_view name, Value Owner::* member, More more = {}) {
-  return {{name, Need::required, more.role, more.note, more.alias}, member};
+  return {{name, Need::required, more.role, more.note, more.alias, more.tact}, member};
 }
 
 template <class Owner, class Value>
 constexpr FieldOf<Owner, Value> optional(std::string_view name, Value Owner::* member, More more = {}) {
-  return {{name, Need::optional, more.role, more.note, more.alias}, member};
+  return {{name, Need::optional, more.role, more.note, more.alias, more.tact}, member};
 }
 
 /// Has `fields`. That of a command also has `ops`, and `shows` for what only it can observe.

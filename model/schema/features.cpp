@@ -33,14 +33,14 @@ Features::Features(std::initializer_list<OpWithFields> ops) {
 const Features& Features::everything() {
   static const Features everything = [] {
     Features all;
-    for_each_descriptor([&]<class Described>(Described descriptor) {
-      for (const OpText& text : descriptor.ops) {
-        all.add(Feature{text.op});
-        visit_descriptors<Described::fields>([&](Field field, const FieldText& about) {
-          if (about.need == Need::optional) all.add(feature_for(text.op, field));
-        });
-      }
-    });
+    const auto add_all_of = [&](const Command& command) {
+      all.add(Feature{op_of(command)});
+      visit_fields(command, [&](Field field, const auto&, const FieldText& about) {
+        if (about.need == Need::optional) all.add(feature_for(op_of(command), field));
+      });
+    };
+    for (std::size_t op = 0; op < command_ops; ++op) add_all_of(blank_command(static_cast<Op>(op)));
+    add_all_of(Publish{.exchange = ""});
     return all;
   }();
   return everything;

@@ -6,10 +6,24 @@ std::string Knob::setting_in(const Profile& profile) const {
   return std::string(name) + " = " + to_toml(type.get(profile));
 }
 
+bool Knob::bears_on(const Features& used) const {
+  return acts_through.empty() ||
+         std::ranges::any_of(acts_through, [&](Feature feature) { return used.has(feature); });
+}
+
 bool Knob::promises_less(const Profile& profile, const Profile& start) const {
   const KnobValue value = type.get(profile);
-  return differs(profile, start) &&
-         (value == KnobValue(std::string(unspecified)) || (more_promises_less && value > type.get(start)));
+  const KnobValue before = type.get(start);
+  const KnobValue none = std::string(unspecified);
+  if (value == before || before == none) return false;
+  return value == none || (leeway == Leeway::more_is_less && value > before) ||
+         (leeway == Leeway::hides_faults && differs(profile, Profile()));
+}
+
+const Knob& knob_named(std::string_view name) {
+  const auto found = std::ranges::find(all_knobs(), name, &Knob::name);
+  if (found == all_knobs().end()) throw std::logic_error("there is no knob " + std::string(name));
+  return *found;
 }
 
 std::string to_toml(const KnobValue& value) {
@@ -22,13 +36,14 @@ std::string to_toml(const KnobValue& value) {
   return '[' + list + ']';
 }
 
-std::vector<Variant> variants_of(const Profile& profile) {
+std::vector<Variant> variants_of(const Profile& profile, const Features& used) {
   std::vector<Variant> variants;
   for (const Knob& knob : all_knobs()) {
+    if (knob.varies.empty() || !knob.bears_on(used)) continue;
     const KnobValue before = knob.type.get(profile);
     for (const KnobValue& value : knob.type.common) {
       Profile changed = profile;
-      if (knob.varies.empty() || value == before || !knob.type.set(changed, value)) continue;
+      if (value == before || !knob.type.set(changed, value)) continue;
       variants.push_back({changed, &knob, knob.setting_in(changed), knob.promises_less(changed, profile)});
     }
   }
@@ -52,18 +67,21 @@ KnobScope::KnobScope(std::initializer_list<Handled> handled) {
 
 KnobScope KnobScope::without(std::initializer_list<std::string_view> knobs) const {
   KnobScope narrower = *this;
-  for (const Knob& knob : all_knobs()) {
-    if (std::ranges::count(knobs, knob.name) > 0)
-      narrower.restricted_.emplace_back(&knob, std::vector{knob.type.get(Profile())});
-  }
-  if (narrower.restricted_.size() != restricted_.size() + knobs.size())
-    throw std::logic_error("a scope lists a knob that does not exist");
+  for (const std::string_view name : knobs)
+    narrower.restricted_.emplace_back(&knob_named(name), std::vector{knob_named(name).type.get(Profile())});
   return narrower;
 }
 
-const Knob* KnobScope::first_beyond(const Profile& profile) const {
+KnobScope KnobScope::with(std::initializer_list<std::string_view> knobs) const {
+  KnobScope wider = *this;
+  for (const std::string_view name : knobs)
+    std::erase_if(wider.restricted_, [&](const auto& entry) { return entry.first == &knob_named(name); });
+  return wider;
+}
+
+const Knob* KnobScope::first_beyond(const Profile& profile, const Features& used) const {
   for (const auto& [knob, values] : restricted_) {
-    if (std::ranges::count(values, knob->type.get(profile)) == 0) return knob;
+    if (knob->bears_on(used) && std::ranges::count(values, knob->type.get(profile)) == 0) return knob;
   }
   return nullptr;
 }

@@ -20,16 +20,26 @@ struct KnobType {
   std::function<bool(Profile&, const KnobValue&)> set;  ///< False if the value does not suit.
 };
 
+/// What its other values amount to, beside "unspecified".
+enum class Leeway : std::uint8_t {
+  none,          ///< Another design.
+  more_is_less,  ///< True, or a larger number, only promises less.
+  hides_faults,  ///< They promise so little that a broken queue would pass. Only a user may choose them.
+};
+
 struct Knob {
   std::string_view name;
   KnobType type;
   std::string_view meaning;
   std::vector<Rule>
       varies{};  ///< The rules that another value replaces or gives up. None: it is for a driver.
-  bool more_promises_less = false;
+  std::vector<Feature>
+      acts_through{};  ///< It has no effect on a case that uses none of these. None: any case.
+  Leeway leeway = Leeway::none;
   std::optional<Feature> needs{};  ///< It is proposed only for a target that has this.
   std::string_view topic{};
 
+  [[nodiscard]] bool bears_on(const Features& used) const;
   /// As in a profile file: requeue = "back"
   [[nodiscard]] std::string setting_in(const Profile& profile) const;
   /// Whether its value in `profile` only promises less than that in `start`, rather than something else.
@@ -41,6 +51,8 @@ struct Knob {
 
 /// Topic by topic.
 const std::vector<Knob>& all_knobs();
+/// Throws std::logic_error for a name that no knob has.
+const Knob& knob_named(std::string_view name);
 
 std::string to_toml(const KnobValue& value);
 
@@ -51,7 +63,7 @@ struct Variant {
   std::string setting;
   bool only_loosens;  ///< It promises less, rather than something else.
 };
-std::vector<Variant> variants_of(const Profile& profile);
+std::vector<Variant> variants_of(const Profile& profile, const Features& used = Features::everything());
 
 /// The knobs that a piece of code handles. Any other must have its value in `reference`.
 class KnobScope {
@@ -64,8 +76,11 @@ class KnobScope {
   KnobScope(std::initializer_list<Handled> handled);
   /// The same, but with these knobs only as `reference` has them.
   [[nodiscard]] KnobScope without(std::initializer_list<std::string_view> knobs) const;
-  /// Null if the profile is within the scope.
-  [[nodiscard]] const Knob* first_beyond(const Profile& profile) const;
+  /// The same, but with any value of these.
+  [[nodiscard]] KnobScope with(std::initializer_list<std::string_view> knobs) const;
+  /// Null if the profile is within the scope, as far as it bears on a case that uses no more than this.
+  [[nodiscard]] const Knob* first_beyond(const Profile& profile,
+                                         const Features& used = Features::everything()) const;
 
  private:
   std::vector<std::pair<const Knob*, std::vector<KnobValue>>> restricted_;

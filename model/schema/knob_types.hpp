@@ -39,20 +39,26 @@ inline KnobType number(Number Profile::* member, Number least, Number most,
                             [=](Number value) { return least <= value && value <= most; });
 }
 
-inline KnobType number_or_unspecified(std::optional<Number> Profile::* member,
-                                      const std::vector<Number>& common) {
+template <class Value>
+KnobType or_unspecified(std::optional<Value> Profile::* member, const std::string& expects,
+                        const std::vector<Value>& common) {
   const KnobValue none = std::string(unspecified);
   KnobType type{
-      "a whole number, or " + to_toml(none),
-      {common.begin(), common.end()},
+      expects + ", or " + to_toml(none),
+      {},
       [=](const Profile& profile) { return profile.*member ? KnobValue(*(profile.*member)) : none; },
       [=](Profile& profile, const KnobValue& value) {
-        const auto* given = std::get_if<Number>(&value);
+        const auto* given = std::get_if<Value>(&value);
         profile.*member = given != nullptr ? std::optional(*given) : std::nullopt;
         return given != nullptr || value == none;
       }};
+  for (const Value value : common) type.common.emplace_back(value);
   type.common.push_back(none);
   return type;
+}
+
+inline KnobType whether(Whether Profile::* member) {
+  return or_unspecified<bool>(member, "true, false", {true, false});
 }
 
 /// The words are in the order of the enumerators. For an optional, one more word stands for the empty one.

@@ -8,39 +8,60 @@ using P = Profile;
 using Knobs = std::vector<Knob>;
 constexpr Number any = largest_number;
 
-KnobType strictness(Strictness P::* member) { return choice(member, {"error", "ignored", unspecified}); }
-
-Knobs knobs_of_queues() {
+Knobs knobs_of_declaring() {
   return {
-      {"changed_redeclare",
-       strictness(&P::changed_redeclare),
-       "Declaring again with other arguments.",
-       {Rule::declare_immutable}},
       {"missing_queue",
-       strictness(&P::missing_queue),
-       "Naming a queue that does not exist.",
+       choice(&P::missing_queue, {"error", "ignored", unspecified, "created"}),
+       "Naming a queue that does not exist. Created: it is made, with no arguments.",
        {Rule::name_missing}},
-      {"count",
-       choice(&P::count, {"ready", "ready-and-held", unspecified}),
-       "What count counts.",
-       {Rule::count_ready}},
+      {"changed_redeclare",
+       choice(&P::changed_redeclare, {"error", "ignored", unspecified, "updates"}),
+       "Declaring again with other arguments. Updates: they replace the old ones, but a change of "
+       "max_priority, partitions, max_bytes or durable is a conflict.",
+       {Rule::declare_immutable}},
+      {"same_redeclare",
+       choice(&P::same_redeclare, {"error", "ignored", unspecified}),
+       "Declaring again with the same arguments.",
+       {Rule::declare_idempotent}},
+      {"redeclare_ignores_omitted",
+       flag(&P::redeclare_ignores_omitted),
+       "Whether an argument that is left out matches whatever the queue has.",
+       {Rule::declare_immutable}},
+      {"declare_out_of_range",
+       choice(&P::declare_out_of_range, {"error", "ignored", unspecified}),
+       "An argument outside its range. Ignored: it is left out. Unspecified: any argument may also be "
+       "refused.",
+       {Rule::declare_range}},
   };
 }
 
-Knobs knobs_of_priorities() {
+Knobs knobs_of_order() {
   return {
-      {"accepts_max_priority",
-       flag(&P::accepts_max_priority),
-       "Whether declare takes max_priority.",
-       {Rule::declare_range}},
-      {"least_max_priority",
-       number(&P::least_max_priority, 0, any, {0, 1}),
-       "The smallest max_priority.",
-       {Rule::declare_range}},
-      {"most_max_priority",
-       number(&P::most_max_priority, 0, any, {9, 10, 255, any}),
-       "The largest max_priority.",
-       {Rule::declare_range}},
+      {"order",
+       choice(&P::order, {"fifo", "levels-only", unspecified}),
+       "Levels-only: there is no order within a level, as in a heap. Unspecified: there is none at all. A "
+       "session keeps its own either way.",
+       {Rule::order_fifo, Rule::priority_order},
+       {},
+       Leeway::hides_faults},
+      {"requeue",
+       choice(&P::requeue, {"original", "front", "back", "returns-lane", unspecified}),
+       "Where a requeued message goes. Front and back are those of its level; the returns lane is served "
+       "before all levels.",
+       {Rule::requeue_position}},
+      {"close",
+       choice(&P::close, {"original", "front", "back", "returns-lane", unspecified, "as-requeue"}),
+       "Where close and restart put held messages.",
+       {Rule::requeue_position}},
+      {"sequence_rises",
+       choice(&P::sequence_rises, {"per-partition", "per-partition-once-ready", "per-session", unspecified}),
+       "Among which messages sequence rises. Once-ready: a message is numbered anew when its delay ends.",
+       {Rule::sequence_rises}},
+  };
+}
+
+Knobs knobs_of_levels() {
+  return {
       {"priority_applies",
        choice(&P::priority_applies, {"if-declared", "always", "never", unspecified}),
        "When priority orders a queue. Unspecified: no message overtakes an older one that is at least as "
@@ -51,21 +72,9 @@ Knobs knobs_of_priorities() {
        "Which level leaves first. Unspecified: order holds only within a level.",
        {Rule::priority_order}},
       {"default_priority",
-       number_or_unspecified(&P::default_priority, {0, 1, 4, 5, 255, 1024, 65536}),
+       or_unspecified<Number>(&P::default_priority, "a whole number", {0, 1, 4, 5, 255, 1024, 65536}),
        "The priority of a message without one.",
        {Rule::priority_default}},
-      {"least_priority",
-       number(&P::least_priority, -any, any, {0, 1, -any}),
-       "The smallest priority.",
-       {Rule::priority_range}},
-      {"most_priority",
-       number(&P::most_priority, -any, any, {9, 255, 4294967295}),
-       "The largest priority.",
-       {Rule::priority_range}},
-      {"priority_out_of_range",
-       strictness(&P::priority_out_of_range),
-       "A priority outside that range. Ignored: it is accepted.",
-       {Rule::priority_range}},
       {"priority_levels",
        choice(&P::priority_levels, {"declared-cap", "fixed-cap", "uncapped", "steps", unspecified}),
        "How a priority becomes a level. Unspecified: any neighbouring priorities may tie.",
@@ -81,30 +90,70 @@ Knobs knobs_of_priorities() {
   };
 }
 
-Knobs knobs_of_delivery() {
+Knobs knobs_of_ranges() {
   return {
-      {.name = "get_may_be_empty",
-       .type = flag(&P::get_may_be_empty),
-       .meaning = "Whether get may be empty while messages are ready.",
-       .varies = {Rule::delivery_available},
-       .more_promises_less = true},
-      {"requeue",
-       choice(&P::requeue, {"original", "front", "back", "returns-lane", unspecified}),
-       "Where a requeued message goes. Front and back are those of its level; the returns lane is served "
-       "before all levels.",
-       {Rule::requeue_position}},
-      {"close",
-       choice(&P::close, {"original", "front", "back", "returns-lane", unspecified, "as-requeue"}),
-       "Where close and restart put held messages.",
-       {Rule::requeue_position}},
+      {"accepts_max_priority",
+       flag(&P::accepts_max_priority),
+       "Whether declare takes max_priority.",
+       {Rule::declare_range}},
+      {"least_max_priority",
+       number(&P::least_max_priority, 0, any, {0, 1}),
+       "The smallest max_priority.",
+       {Rule::declare_range}},
+      {"most_max_priority",
+       number(&P::most_max_priority, 0, any, {9, 10, 255, any}),
+       "The largest max_priority.",
+       {Rule::declare_range}},
+      {"least_priority",
+       number(&P::least_priority, -any, any, {0, 1, -any}),
+       "The smallest priority.",
+       {Rule::priority_range}},
+      {"most_priority",
+       number(&P::most_priority, -any, any, {9, 255, 4294967295}),
+       "The largest priority.",
+       {Rule::priority_range}},
+      {"priority_out_of_range",
+       choice(&P::priority_out_of_range, {"error", "ignored", unspecified, "clamped"}),
+       "A priority outside that range. Ignored: it is accepted as it is.",
+       {Rule::priority_range},
+       {{Op::publish, "priority"}}},
+  };
+}
+
+Knobs knobs_of_gets() {
+  return {
+      {"get_may_be_empty",
+       flag(&P::get_may_be_empty),
+       "Whether get may be empty while messages are ready.",
+       {Rule::delivery_available},
+       {},
+       Leeway::more_is_less},
+      {"batch_may_be_short",
+       flag(&P::batch_may_be_short),
+       "Whether a batch may stop early, once it has one message.",
+       {Rule::batch_size},
+       {{Op::get, "max"}, {Op::peek, "max"}},
+       Leeway::more_is_less},
+      {"most_in_batch",
+       number(&P::most_in_batch, 1, any, {any, 10}),
+       "A larger max may be refused, or taken as this.",
+       {Rule::batch_size},
+       {{Op::get, "max"}, {Op::peek, "max"}}},
+      {"peek_shows",
+       choice(&P::peek_shows, {"deliverable", "also-withheld", unspecified}),
+       "Also-withheld: held, locked, delayed and expired messages may show as well, and counts of deliveries "
+       "are not checked. Unspecified: any of its messages, or none.",
+       {Rule::peek_next},
+       {{Op::peek}}},
+  };
+}
+
+Knobs knobs_of_subscriptions() {
+  return {
       {"cancel",
        choice(&P::cancel, {"keeps", "returns", unspecified}),
        "What cancel does with the messages that the subscription holds.",
        {Rule::cancel_keeps}},
-      {"second_settle",
-       strictness(&P::second_settle),
-       "Settling a message that is not held.",
-       {Rule::settle_held, Rule::lease_late}},
       {"prefetch_zero",
        choice(&P::prefetch_zero, {"unlimited", "nothing", "capped", unspecified}),
        "What prefetch 0 allows.",
@@ -113,6 +162,224 @@ Knobs knobs_of_delivery() {
        number(&P::prefetch_cap, 1, any, {1, 2000}),
        "With prefetch_zero = \"capped\": the cap, also when prefetch is absent.",
        {Rule::prefetch_limit}},
+  };
+}
+
+Knobs knobs_of_holding() {
+  return {
+      {"second_settle",
+       choice(&P::second_settle, {"error", "ignored", unspecified, "acts"}),
+       "Settling or extending a delivery that is not held. Acts: it takes effect on a message that has come "
+       "back or been delivered again; for any other, any answer is right.",
+       {Rule::settle_held, Rule::lease_late},
+       {{Op::ack}, {Op::reject}, {Op::requeue}, {Op::extend}}},
+      {"holds_outlive_close",
+       whether(&P::holds_outlive_close),
+       "Whether a consumer that closes keeps what it holds.",
+       {Rule::close_returns},
+       {{Op::close}}},
+      {"holds_outlive_restart",
+       whether(&P::holds_outlive_restart),
+       "Whether what survives a restart stays held.",
+       {Rule::restart_durable},
+       {{Op::restart}}},
+      {"repeats",
+       choice(&P::repeats, {"never", "after-settling", unspecified}),
+       "Whether a message may be delivered again although it was settled. Unspecified: also while it is "
+       "held, and after a purge.",
+       {Rule::delivery_once},
+       {},
+       Leeway::hides_faults},
+  };
+}
+
+Knobs knobs_of_deliveries() {
+  return {
+      {"accepts_delivery_limit",
+       flag(&P::accepts_delivery_limit),
+       "Whether declare takes delivery_limit.",
+       {Rule::declare_range}},
+      {"default_delivery_limit",
+       number(&P::default_delivery_limit, 0, any, {0, 10, 21}),
+       "The delivery_limit of a queue declared without one. 0: none.",
+       {Rule::dead_letter_limit}},
+      {"dies_at_next_get",
+       whether(&P::dies_at_next_get),
+       "Whether a message that is out of deliveries stays, and is counted, until a get or a subscriber comes "
+       "to it.",
+       {Rule::dead_letter_limit},
+       {{Op::declare, "delivery_limit"},
+        {Op::requeue},
+        {Op::close},
+        {Op::cancel},
+        {Op::advance},
+        {Op::restart},
+        {Op::extend},
+        {Op::get, "lease_ms"},
+        {Op::fail}}},
+      {"close_counts",
+       choice(&P::close_counts, {"always", "never", "not-in-sessions", unspecified}),
+       "Whether a delivery that a close, cancel or restart ends counts in delivery_count and towards the "
+       "limit. Not-in-sessions: for other messages it is unspecified.",
+       {Rule::dead_letter_count, Rule::dead_letter_limit},
+       {{Op::close}, {Op::cancel}, {Op::restart}}},
+      {"requeue_counts",
+       whether(&P::requeue_counts),
+       "The same for a requeue.",
+       {Rule::dead_letter_count, Rule::dead_letter_limit},
+       {{Op::requeue}}},
+      {"marks_may_be_wrong",
+       flag(&P::marks_may_be_wrong),
+       "Whether redelivered, delivery_count and the priority of a delivery may show anything.",
+       {Rule::delivery_redelivered, Rule::dead_letter_count, Rule::priority_preserved},
+       {},
+       Leeway::hides_faults},
+      {"dead_letter_may_be_flagged",
+       flag(&P::dead_letter_may_be_flagged),
+       "Whether a dead letter may show the deliveries that it had before it died.",
+       {Rule::delivery_redelivered, Rule::dead_letter_count},
+       {},
+       Leeway::more_is_less},
+  };
+}
+
+Knobs knobs_of_leases() {
+  return {
+      {"accepts_lease",
+       flag(&P::accepts_lease),
+       "Whether declare and get take lease_ms, and extend works.",
+       {Rule::declare_range}},
+      {"default_lease_ms",
+       number(&P::default_lease_ms, 0, any, {0, 30000, 60000}),
+       "The lease_ms of a queue declared without one. 0: none.",
+       {Rule::lease_expiry},
+       {{Op::advance}}},
+      {"most_lease_ms",
+       number(&P::most_lease_ms, 1, any, {any, 300000}),
+       "A longer lease may be refused.",
+       {Rule::declare_range},
+       {{Op::declare, "lease_ms"}, {Op::get, "lease_ms"}, {Op::extend}}},
+      {"time_grain_ms",
+       number(&P::time_grain_ms, 1, 60000, {1, 1000}),
+       "A lease or delay that is no multiple of this may be refused, or rounded either way. Tests use "
+       "multiples.",
+       {Rule::lease_expiry, Rule::delay_wait},
+       {{Op::declare, "lease_ms"},
+        {Op::get, "lease_ms"},
+        {Op::extend},
+        {Op::declare, "delay_ms"},
+        {Op::publish, "delay_ms"},
+        {Op::requeue, "delay_ms"}}},
+  };
+}
+
+Knobs knobs_of_time() {
+  return {
+      {"accepts_publish_delay",
+       flag(&P::accepts_publish_delay),
+       "Whether a message may have a delay_ms of its own when it is published.",
+       {Rule::declare_range},
+       {{Op::publish, "delay_ms"}}},
+      {"most_delay_ms",
+       number(&P::most_delay_ms, 0, any, {any, 900000}),
+       "A longer delay may be refused.",
+       {Rule::declare_range},
+       {{Op::declare, "delay_ms"}, {Op::publish, "delay_ms"}, {Op::requeue, "delay_ms"}}},
+      {"default_dedup_ms",
+       number(&P::default_dedup_ms, 0, any, {0, 300000}),
+       "The dedup_ms of a queue declared without one. 0: none.",
+       {Rule::dedup_window},
+       {{Op::publish, "dedup"}, {Op::declare, "dedup_ms"}}},
+      {"expiry",
+       choice(&P::expiry, {"at-once", "at-head", unspecified, "at-level-head"}),
+       "When an expired message leaves the count and dies. At-level-head: once it is first on its level.",
+       {Rule::ttl_notice},
+       {{Op::declare, "ttl_ms"}, {Op::publish, "ttl_ms"}}},
+  };
+}
+
+Knobs knobs_of_sessions() {
+  return {
+      {"session_order",
+       choice(&P::session_order, {"by-level", "as-published", unspecified}),
+       "The order within a session. As-published: whatever the priorities and returns. Unspecified: its "
+       "messages have no order at all.",
+       {Rule::session_order},
+       {{Op::publish, "session"}}},
+      {"sessions_may_overtake",
+       flag(&P::sessions_may_overtake),
+       "Whether a session's messages have no order against any outside it.",
+       {Rule::order_fifo, Rule::priority_order},
+       {{Op::publish, "session"}},
+       Leeway::more_is_less},
+      {"session_lock",
+       choice(&P::session_lock, {"none", "while-held", "until-close", "sticky", unspecified}),
+       "How long a session is its consumer's. Until-close: also when it holds none, unless the lock's lease "
+       "ends first, which all its messages share. Sticky: until it closes or cancels. Unspecified: each "
+       "queue does one of these.",
+       {Rule::session_exclusive},
+       {{Op::publish, "session"}}},
+      {"session_blocks_holder",
+       whether(&P::session_blocks_holder),
+       "Whether the holder of a message gets no more of its session either, except in the same batch.",
+       {Rule::session_exclusive},
+       {{Op::publish, "session"}}},
+      {"missing_session",
+       choice(&P::missing_session, {"error", "ignored", unspecified}),
+       "Publishing without a session.",
+       {Rule::session_key}},
+  };
+}
+
+Knobs knobs_of_counts() {
+  return {
+      {"count",
+       choice(&P::count, {"ready", "ready-and-held", unspecified}),
+       "What count counts. Unspecified: count and purge may give any number.",
+       {Rule::count_ready}},
+      {"count_may_lag",
+       flag(&P::count_may_lag),
+       "Whether count and purge may give any number up to that of the messages that the queue has had.",
+       {Rule::count_ready},
+       {{Op::count}, {Op::purge}},
+       Leeway::hides_faults},
+      {"purge_takes_held",
+       whether(&P::purge_takes_held),
+       "Whether purge removes held messages too.",
+       {Rule::purge_ready},
+       {{Op::purge}}},
+      {"purge_takes_delayed",
+       whether(&P::purge_takes_delayed),
+       "The same for delayed ones.",
+       {Rule::purge_ready},
+       {{Op::declare, "delay_ms"}, {Op::publish, "delay_ms"}, {Op::requeue, "delay_ms"}}},
+      {"purge_lasts_ms",
+       number(&P::purge_lasts_ms, 0, any, {0, 60000}),
+       "For this long after a purge, what it took may still come, what is published may be lost, and another "
+       "may be refused.",
+       {Rule::purge_ready},
+       {{Op::purge}},
+       Leeway::hides_faults},
+  };
+}
+
+Knobs knobs_of_lengths() {
+  return {
+      {"length_counts_held",
+       whether(&P::length_counts_held),
+       "Whether max_length counts held messages too.",
+       {Rule::length_drop_head, Rule::length_reject},
+       {{Op::declare, "max_length"}}},
+      {"length_drops",
+       choice(&P::length_drops, {"next", "least-urgent", unspecified}),
+       "What the limit drops. Least-urgent: the oldest or the newest of that level.",
+       {Rule::length_drop_head},
+       {{Op::declare, "max_length"}}},
+      {"drop_head",
+       choice(&P::drop_head, {"before-pushes", "after-pushes", unspecified}),
+       "When a return takes a queue over max_length: whether it drops before it pushes.",
+       {Rule::length_drop_head},
+       {{Op::declare, "max_length"}}},
   };
 }
 
@@ -126,15 +393,16 @@ Knobs knobs_of_partitions() {
        number(&P::most_partitions, 1, 1024, {16, 1024}),
        "The most partitions of a queue.",
        {Rule::declare_range}},
-      {.name = "default_partitions",
-       .type = number(&P::default_partitions, 1, 1024, {1, 16}),
-       .meaning = "The partitions of a queue declared without any.",
-       .varies = {Rule::order_fifo, Rule::priority_order},
-       .more_promises_less = true,
-       .needs = Feature{Op::declare, "partitions"}},
+      {"default_partitions",
+       number(&P::default_partitions, 1, 1024, {1, 16}),
+       "The partitions of a queue declared without any.",
+       {Rule::order_fifo, Rule::priority_order},
+       {},
+       Leeway::more_is_less,
+       Feature{Op::declare, "partitions"}},
       {"placement",
-       choice(&P::placement, {"round-robin", unspecified}),
-       "Which partition takes an unkeyed message.",
+       choice(&P::placement, {"round-robin", unspecified, "round-robin-from-any"}),
+       "Which partition takes an unkeyed message. From any: the first turn, also after a restart, is free.",
        {Rule::partition_round_robin}},
       {"accepts_max_bytes",
        flag(&P::accepts_max_bytes),
@@ -143,25 +411,23 @@ Knobs knobs_of_partitions() {
   };
 }
 
-Knobs knobs_of_limits() {
+Knobs knobs_of_outages() {
   return {
-      {"drop_head",
-       choice(&P::drop_head, {"before-pushes", "after-pushes", unspecified}),
-       "When a return takes a queue over max_length: whether it drops before it pushes.",
-       {Rule::length_drop_head}},
-      {"accepts_delivery_limit",
-       flag(&P::accepts_delivery_limit),
-       "Whether declare takes delivery_limit.",
-       {Rule::declare_range}},
-      {"default_delivery_limit",
-       number(&P::default_delivery_limit, 0, any, {0, 10, 21}),
-       "The delivery_limit of a queue declared without one. 0: none.",
-       {Rule::dead_letter_limit}},
-      {"accepts_lease", flag(&P::accepts_lease), "Whether declare takes lease_ms.", {Rule::declare_range}},
-      {"expiry",
-       choice(&P::expiry, {"at-once", "at-head", unspecified}),
-       "When an expired message leaves the count and dies.",
-       {Rule::ttl_notice}},
+      {"held_in_outage",
+       choice(&P::held_in_outage, {"stuck", "settles", "returns", unspecified}),
+       "A held message whose partition fails. Stuck: settling it is unavailable.",
+       {Rule::partition_unavailable},
+       {{Op::fail}}},
+      {"count_in_outage",
+       choice(&P::count_in_outage, {"all", "available", "error", unspecified}),
+       "Which partitions count counts while one is out, or whether it is unavailable.",
+       {Rule::partition_unavailable, Rule::count_ready},
+       {{Op::fail}}},
+      {"get_in_outage",
+       choice(&P::get_in_outage, {"error-if-all", "error-if-any", "no-error", unspecified}),
+       "When outages make a get or a peek unavailable. Unspecified: it may also be empty.",
+       {Rule::partition_unavailable},
+       {{Op::fail}}},
   };
 }
 
@@ -174,21 +440,24 @@ Knobs knobs_of_restarts() {
       {"restart_keeps_transient",
        flag(&P::restart_keeps_transient),
        "Whether messages that are not persistent survive a restart.",
-       {Rule::restart_transient}},
-      {.name = "crash_may_flag",
-       .type = flag(&P::crash_may_flag),
-       .meaning = "Whether any message that survives a crash may be flagged either way.",
-       .varies = {Rule::restart_flags},
-       .more_promises_less = true},
-      {.name = "crash_may_undo",
-       .type = number(&P::crash_may_undo, 0, 1024, {0, 64}),
-       .meaning = "How many of a queue's latest removals a crash may undo.",
-       .varies = {Rule::delivery_once},
-       .more_promises_less = true},
+       {Rule::restart_transient},
+       {{Op::restart}}},
+      {"crash_may_flag",
+       flag(&P::crash_may_flag),
+       "Whether any message that survives a crash may be flagged either way.",
+       {Rule::restart_flags},
+       {{Op::restart}},
+       Leeway::more_is_less},
+      {"crash_may_undo",
+       number(&P::crash_may_undo, 0, 1024, {0, 64}),
+       "How many of a queue's latest removals a crash may undo.",
+       {Rule::delivery_once},
+       {{Op::restart}},
+       Leeway::more_is_less},
   };
 }
 
-Knobs quirks_of_rabbitmq() {
+Knobs knobs_of_rabbitmq() {
   return {
       {"amqp_queue_type", choice(&P::amqp_queue_type, {"classic", "quorum"}),
        "The queues that --amqp declares, unless --queue-type says otherwise."},
@@ -203,7 +472,8 @@ Knobs quirks_of_rabbitmq() {
       {"redeclare_ignores_delivery_limit",
        flag(&P::redeclare_ignores_delivery_limit),
        "Whether delivery_limit is ignored on a queue that exists.",
-       {Rule::declare_immutable}},
+       {Rule::declare_immutable},
+       {{Op::declare, "delivery_limit"}}},
       {"level_service",
        choice(&P::level_service, {"strict", "two-to-one"}),
        "Two-to-one: every third delivery is the oldest message of all.",
@@ -217,11 +487,6 @@ Knobs quirks_of_rabbitmq() {
        flag(&P::delivery_limit_uses_returns_lane),
        "Whether declaring delivery_limit sends requeues to the returns lane.",
        {Rule::requeue_position}},
-      {.name = "dead_letter_may_be_flagged",
-       .type = flag(&P::dead_letter_may_be_flagged),
-       .meaning = "Whether a dead letter may show the deliveries that it had before it died.",
-       .varies = {Rule::delivery_redelivered, Rule::dead_letter_count},
-       .more_promises_less = true},
   };
 }
 
@@ -233,13 +498,23 @@ const std::vector<Knob>& all_knobs() {
     const auto add = [&](std::string_view topic, const Knobs& some) {
       for (const Knob& knob : some) all.emplace_back(knob).topic = topic;
     };
-    add("Queues", knobs_of_queues());
-    add("Priorities", knobs_of_priorities());
-    add("Delivery and holding", knobs_of_delivery());
+    add("Declaring", knobs_of_declaring());
+    add("Order", knobs_of_order());
+    add("Priority levels", knobs_of_levels());
+    add("Priority ranges", knobs_of_ranges());
+    add("Gets and peeks", knobs_of_gets());
+    add("Subscriptions", knobs_of_subscriptions());
+    add("Holding", knobs_of_holding());
+    add("Counting deliveries", knobs_of_deliveries());
+    add("Leases", knobs_of_leases());
+    add("Delay, deduplication and expiry", knobs_of_time());
+    add("Sessions", knobs_of_sessions());
+    add("Counts and purges", knobs_of_counts());
+    add("Length limits", knobs_of_lengths());
     add("Partitions", knobs_of_partitions());
-    add("Limits and time", knobs_of_limits());
+    add("Outages", knobs_of_outages());
     add("Restarts", knobs_of_restarts());
-    add("RabbitMQ's quirks", quirks_of_rabbitmq());
+    add("RabbitMQ's quirks", knobs_of_rabbitmq());
     return all;
   }();
   return knobs;

@@ -28,6 +28,8 @@ enum class Op : std::uint8_t {
   recover,
   advance,
   restart,
+  extend,
+  peek,
   // The rest are not commands. Only files and adapters use them.
   reset,
   push,
@@ -57,18 +59,29 @@ inline constexpr auto queue_field = required("queue", &Kind::queue, {Role::place
 template <class Kind>
 inline constexpr auto consumer_field = required("consumer", &Kind::consumer, {Role::consumer});
 
+template <class Kind>
+inline constexpr auto delay_field = optional("delay_ms", &Kind::delay_ms, {Role::duration});
+template <class Kind>
+inline constexpr auto body_field =
+    optional("body", &Kind::body, {.role = Role::text, .tact = Tact::common_word});
+template <class Kind>
+inline constexpr auto max_field = optional("max", &Kind::max, {.tact = Tact::common_word});
+
 struct ShowsNothingMore {
   static constexpr std::tuple<> shows{};
 };
 
 template <>
 struct Descriptor<Delivery> {
-  static constexpr std::tuple fields{required("id", &Delivery::id),
-                                     optional("priority", &Delivery::priority),
-                                     optional("redelivered", &Delivery::redelivered),
-                                     optional("partition", &Delivery::partition),
-                                     optional("delivery_count", &Delivery::delivery_count),
-                                     optional("origin", &Delivery::origin, {Role::place})};
+  static constexpr std::tuple fields{
+      required("id", &Delivery::id),
+      optional("priority", &Delivery::priority),
+      optional("redelivered", &Delivery::redelivered),
+      optional("partition", &Delivery::partition),
+      optional("delivery_count", &Delivery::delivery_count),
+      optional("origin", &Delivery::origin, {Role::place}),
+      optional("sequence", &Delivery::sequence, {.note = "from 0, below 2^64", .tact = Tact::common_word}),
+      body_field<Delivery>};
 };
 
 template <>
@@ -85,7 +98,9 @@ struct Descriptor<Declare> {
       optional("delivery_limit", &Declare::delivery_limit),
       optional("ttl_ms", &Declare::ttl_ms, {.role = Role::duration, .alias = "x-message-ttl"}),
       optional("lease_ms", &Declare::lease_ms, {Role::duration}),
-      optional("durable", &Declare::durable)};
+      optional("durable", &Declare::durable),
+      delay_field<Declare>,
+      optional("dedup_ms", &Declare::dedup_ms, {Role::duration})};
   static constexpr std::tuple shows{optional("capacity", &Observation::capacity)};
 };
 
@@ -116,10 +131,13 @@ struct Descriptor<Publish> {
       required("id", &Publish::id),
       optional("priority", &Publish::priority),
       optional("key", &Publish::key),
-      optional("size", &Publish::size, {.note = "default: the id's bytes"}),
+      optional("size", &Publish::size, {.note = "default: the bytes of the body, or else of the id"}),
       optional("ttl_ms", &Publish::ttl_ms, {Role::duration}),
       optional("session", &Publish::session),
-      optional("persistent", &Publish::persistent)};
+      optional("persistent", &Publish::persistent),
+      delay_field<Publish>,
+      optional("dedup", &Publish::dedup),
+      body_field<Publish>};
   static constexpr std::tuple shows{
       optional("partition", &Observation::partition, {.note = "not through an exchange"})};
 };
@@ -127,10 +145,13 @@ struct Descriptor<Publish> {
 template <>
 struct Descriptor<Get> {
   static constexpr std::array ops{OpText{Op::get, "get", Rule::delivery_available}};
-  static constexpr std::tuple fields{queue_field<Get>, optional("consumer", &Get::consumer, {Role::consumer}),
-                                     optional("ack", &Get::ack)};
+  static constexpr std::tuple fields{
+      queue_field<Get>, optional("consumer", &Get::consumer, {Role::consumer}), optional("ack", &Get::ack),
+      max_field<Get>,
+      optional("lease_ms", &Get::lease_ms, {.role = Role::duration, .tact = Tact::needs_its_op})};
   static constexpr std::tuple shows{
-      required("got", &Observation::got, {.note = "a delivery, an id, or `null` if the queue was empty"}),
+      required("got", &Observation::got,
+               {.note = "a delivery, an id, or `null` if the queue was empty; with `max`, a list"}),
       optional("patient", &Observation::patient, {.note = "`true` if no profile excuses its being empty"})};
 };
 
@@ -142,6 +163,8 @@ struct Descriptor<Consume> : ShowsNothingMore {
                                      optional("ack", &Consume::ack)};
 };
 
+constexpr bool gives_back(const Settle& settle) { return settle.how == Settlement::requeue; }
+
 template <>
 struct Descriptor<Settle> : ShowsNothingMore {
   /// In the order of Settlement.
@@ -150,7 +173,8 @@ struct Descriptor<Settle> : ShowsNothingMore {
                                   OpText{Op::requeue, "requeue", Rule::settle_held}};
   static constexpr std::tuple fields{
       queue_field<Settle>, required("id", &Settle::id), optional("origin", &Settle::origin, {Role::place}),
-      optional("delivery", &Settle::delivery, {.note = "which delivery, from 1"})};
+      optional("delivery", &Settle::delivery, {.note = "which delivery, from 1"}),
+      optional("delay_ms", &Settle::delay_ms, {Role::duration, "`requeue` only"}).only_if(gives_back)};
 };
 
 template <>
@@ -202,6 +226,22 @@ template <>
 struct Descriptor<Restart> : ShowsNothingMore {
   static constexpr std::array ops{OpText{Op::restart, "restart", Rule::restart_durable}};
   static constexpr std::tuple fields{optional("crash", &Restart::crash)};
+};
+
+template <>
+struct Descriptor<Extend> : ShowsNothingMore {
+  static constexpr std::array ops{OpText{Op::extend, "extend", Rule::lease_extend}};
+  static constexpr std::tuple fields{queue_field<Extend>, required("id", &Extend::id),
+                                     optional("delivery", &Extend::delivery),
+                                     required("lease_ms", &Extend::lease_ms, {Role::duration}),
+                                     optional("origin", &Extend::origin, {Role::place})};
+};
+
+template <>
+struct Descriptor<Peek> {
+  static constexpr std::array ops{OpText{Op::peek, "peek", Rule::peek_next}};
+  static constexpr std::tuple fields{queue_field<Peek>, max_field<Peek>};
+  static constexpr std::tuple shows{required("got", &Observation::got, {.note = "as for `get`"})};
 };
 
 }  // namespace mqspec::inline schema

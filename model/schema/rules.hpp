@@ -123,6 +123,30 @@ inline constexpr auto rule_texts = std::to_array<RuleText>({
     {Rule::restart_flags, "restart.flags", "O",
      "After a restart, exactly the messages delivered before it are flagged redelivered. The profile may "
      "excuse more after a crash."},
+    {Rule::delay_wait, "delay.wait", "DA",
+     "A message published or requeued with delay_ms is neither ready nor counted until then, and holds up "
+     "nothing. A publish without its own has its queue's."},
+    {Rule::delay_position, "delay.position", "A",
+     "When its delay ends, a message joins the back of its own level."},
+    {Rule::dedup_window, "dedup.window", "D",
+     "A publish whose dedup the queue accepted less than dedup_ms ago succeeds and adds nothing, even if the "
+     "first is settled. Any other is a new message."},
+    {Rule::lease_extend, "lease.extend", "D",
+     "After extend, the lease of this delivery ends lease_ms from then. Extend is not_held wherever a settle "
+     "would be."},
+    {Rule::lease_own, "lease.own", "D",
+     "The lease_ms of a get replaces the queue's, for that delivery alone."},
+    {Rule::batch_size, "batch.size", "D",
+     "A get with max gives what that many gets would: never more, and fewer only if nothing else can be "
+     "delivered."},
+    {Rule::peek_next, "peek.next", "DA", "A peek shows what a get would give, and changes nothing."},
+    {Rule::sequence_rises, "sequence.rises", "D",
+     "Within a partition, a message that was published later has a larger sequence. Dead letters are "
+     "exempt."},
+    {Rule::sequence_stays, "sequence.stays", "D",
+     "A queue shows the same sequence each time it shows a message."},
+    {Rule::body_unchanged, "body.unchanged", "D",
+     "A delivery shows the body as published, also after a return and in a dead letter."},
 });
 
 using RuleSet = std::bitset<rule_texts.size()>;

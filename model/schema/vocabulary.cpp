@@ -38,5 +38,20 @@ Command blank_command(Op op) {
 
 const Name* queue_of(const Command& command) { return name_in(command, "queue"); }
 const Name* consumer_of(const Command& command) { return name_in(command, "consumer"); }
+const Name* id_of(const Command& command) { return name_in(command, "id"); }
+
+bool asks_for_a_batch(const Command& command) {
+  const auto* get = std::get_if<Get>(&command);
+  const auto* peek = std::get_if<Peek>(&command);
+  return (get != nullptr && get->max) || (peek != nullptr && peek->max);
+}
+
+void fit_answer(const Command& command, Observation& observation) {
+  if (observation.got && observation.batch.empty() && asks_for_a_batch(command)) {
+    observation.batch.push_back(*std::exchange(observation.got, std::nullopt));
+  } else if (!observation.got && observation.batch.size() == 1 && !asks_for_a_batch(command)) {
+    observation.got = std::move(std::exchange(observation.batch, {}).front());
+  }
+}
 
 }  // namespace mqspec::inline schema

@@ -94,6 +94,18 @@ class Field {
   std::size_t index_;
 };
 
+/// What the first descriptor with this name says.
+inline const FieldText& text_of(Field field) {
+  static constexpr auto texts = [] {
+    std::array<FieldText, field_names.size()> all{};
+    for_each_field_text([&](const FieldText& text) {
+      if (FieldText& first = all.at(Field::named(text.name).index()); first.name.empty()) first = text;
+    });
+    return all;
+  }();
+  return texts[field.index()];
+}
+
 constexpr const auto& names_of(Op /*value*/) { return op_names; }
 constexpr const auto& names_of(Error /*value*/) { return error_names; }
 constexpr const auto& names_of(Overflow /*value*/) { return overflow_names; }
@@ -153,5 +165,25 @@ Command blank_command(Op op);
 /// The queue or consumer that a command names, if any.
 const Name* queue_of(const Command& command);
 const Name* consumer_of(const Command& command);
+/// The message that it publishes, settles or extends.
+const Name* id_of(const Command& command);
+/// Whether it is answered with a list.
+bool asks_for_a_batch(const Command& command);
+
+/// Moves a lone delivery between `got` and `batch`, to where this command has it.
+void fit_answer(const Command& command, Observation& observation);
+
+/// What a get or a peek showed, be it one delivery or a batch.
+template <class AnyObservation>
+auto got_in(AnyObservation& observation) {
+  return observation.got ? std::span(&*observation.got, 1) : std::span(observation.batch);
+}
+
+/// Calls `visit` for each delivery that was got, peeked or pushed.
+template <class AnyObservation, class Visit>
+void for_each_delivery(AnyObservation& observation, const Visit& visit) {
+  for (auto& delivery : got_in(observation)) visit(delivery);
+  for (auto& push : observation.pushed) visit(push.delivery);
+}
 
 }  // namespace mqspec::inline schema

@@ -31,21 +31,32 @@ void require_in_scope(const Profile& profile, const Command& command) {
                                {"most_partitions"},
                                {"default_partitions"},
                                {"accepts_max_bytes"},
-                               {"placement"},
+                               {"placement", {unspecified}},
                                {"get_may_be_empty"},
                                {"requeue", {unspecified}},
-                               // These act only through ops and fields that it declines.
+                               {"same_redeclare", {"error"}},
+                               // These act only through what it declines.
                                {"accepts_delivery_limit"},
-                               {"redeclare_ignores_delivery_limit"},
                                {"accepts_lease"},
-                               {"drop_head"},
-                               {"expiry"},
-                               {"crash_may_flag"},
-                               {"crash_may_undo"}};
+                               {"default_delivery_limit"}};
 
   const std::string refusal = "the specification does not cover ";
-  if (const Knob* knob = knobs.first_beyond(profile)) throw OutOfScope(refusal + knob->setting_in(profile));
-  if (!features.allows(command)) throw OutOfScope(refusal + features.lacks_of(Features::of(command)).front());
+  const Features used = Features::of(command);
+  if (!features.includes(used)) throw OutOfScope(refusal + features.lacks_of(used).front());
+  if (const Knob* knob = knobs.first_beyond(profile, used))
+    throw OutOfScope(refusal + knob->setting_in(profile));
+}
+
+void require_in_scope(const Profile& profile, const State& state, const Command& command) {
+  require_in_scope(profile, command);
+  const auto is_on_its_last = [&](const Message& message) {
+    return profile.default_delivery_limit > 0 && message.deliveries >= profile.default_delivery_limit;
+  };
+  for (const auto& [name, queue] : state.queues) {
+    if (std::ranges::any_of(queue.messages, is_on_its_last))
+      throw OutOfScope("the specification does not cover " +
+                       knob_named("default_delivery_limit").setting_in(profile));
+  }
 }
 
 }  // namespace mqspec::spec

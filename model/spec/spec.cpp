@@ -86,10 +86,11 @@ bool is_in_range(const Profile& profile, const Declare& command) {
 Outcomes apply(const Profile& profile, State state, const Declare& command) {
   Declare wanted = command;
   wanted.partitions = command.partitions.value_or(profile.default_partitions);
-  const bool differs =
-      state.queues.contains(wanted.queue) && state.queues.at(wanted.queue).declared != wanted;
+  const bool conflicts =
+      state.queues.contains(wanted.queue) &&
+      (state.queues.at(wanted.queue).declared != wanted || profile.same_redeclare == Strictness::error);
   Outcomes refused =
-      refusals(state, {{!is_in_range(profile, command), Error::invalid}, {differs, Error::conflict}});
+      refusals(state, {{!is_in_range(profile, command), Error::invalid}, {conflicts, Error::conflict}});
   if (!refused.empty()) return refused;
 
   state.queues.try_emplace(wanted.queue, Queue{wanted});
@@ -97,9 +98,11 @@ Outcomes apply(const Profile& profile, State state, const Declare& command) {
   return success(state, {.capacity = *wanted.max_bytes * *wanted.partitions});
 }
 
-Outcomes apply(const Profile& /*profile*/, State state, const Exchange& command) {
-  const ExchangeType type = state.exchanges.try_emplace(command.exchange, command.type).first->second;
-  return type == command.type ? success(state) : refusals(state, {{true, Error::conflict}});
+Outcomes apply(const Profile& profile, State state, const Exchange& command) {
+  const auto [entry, is_new] = state.exchanges.try_emplace(command.exchange, command.type);
+  const bool conflicts =
+      !is_new && (entry->second != command.type || profile.same_redeclare == Strictness::error);
+  return conflicts ? refusals(state, {{true, Error::conflict}}) : success(state);
 }
 
 // name.missing
@@ -350,7 +353,7 @@ Outcomes apply(const Profile& /*profile*/, const State& /*state*/, const Extensi
 }  // namespace
 
 std::vector<Outcome> outcomes(const Profile& profile, const State& state, const Command& command) {
-  require_in_scope(profile, command);
+  require_in_scope(profile, state, command);
   Outcomes all;
   for (const Outcome& applied :
        std::visit([&](const auto& kind) { return apply(profile, state, kind); }, command))

@@ -4,6 +4,7 @@
 #include "oracle/drivers/local/local_targets.hpp"
 #include "oracle/drivers/process/adapter_target.hpp"
 #include "oracle/io/escape.hpp"
+#include "oracle/io/output.hpp"
 
 namespace mqspec::cli {
 
@@ -24,8 +25,11 @@ ChosenTarget::ChosenTarget(const Options& options, std::optional<Profile> profil
   if (!target_) target_ = std::move(built_in);
   if (!target_) target_ = std::make_unique<EngineTarget>(profile.value_or(Profile()));
   player_ = std::make_unique<Player>(*target_, options.deadlines);
-  profile_ = profile ? std::move(*profile)
-                     : load_profile(adviser != nullptr ? adviser->suggested_profile() : "reference");
+  if (!profile && adviser != nullptr) advice_ = adviser->advice();
+  profile_ = profile ? std::move(*profile) : load_profile(advice_.profile);
+  if (!advice_.reason.empty())
+    complain("mqspec: using the profile " + profile_.name + ", since " + advice_.reason + "\n");
+  if (!advice_.warning.empty()) complain("warning: " + advice_.warning + "\n");
 }
 
 std::string replay_line(const Options& options, const std::string& path) {

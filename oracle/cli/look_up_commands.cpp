@@ -1,6 +1,7 @@
 // rules, profiles, scenarios and schema: the specification, for reading and for other languages.
 #include <fmt/format.h>
 
+#include "model/schema/products.hpp"
 #include "oracle/cli/options.hpp"
 #include "oracle/format/settings/profile_file.hpp"
 #include "oracle/format/trace/json_schema.hpp"
@@ -52,11 +53,11 @@ Exit profiles_command(const Options& options) {
     return Exit::conforms;
   }
   std::string text;
-  for (const Profile& profile : built_in_profiles())
-    text += fmt::format("{}\n    {}\n", profile.name, differences_from_reference(profile, "", "\n    "));
-  text +=
-      "\nThe service-bus and apsaramq profiles rest on documentation alone. Neither was checked against the "
-      "service.\n";
+  for (const Product& product : all_products()) {
+    text += fmt::format("{}\n    # {}.\n", product.profile.name, product.what);
+    if (product.profile != Profile())
+      text += fmt::format("    {}\n", differences_from_reference(product.profile));
+  }
   print(options.markdown ? tables_of_profiles_and_knobs() : text);
   return Exit::conforms;
 }

@@ -59,6 +59,7 @@ Findings test_target(const Options& options, CampaignOptions campaign) {
     ChosenTarget chosen(options, profile);
     Findings findings = run_campaign(chosen.player(), chosen.profile(), campaign);
     progress.clear();
+    if (options.json && !chosen.advice().warning.empty()) findings.notes.push_back(chosen.advice().warning);
     return findings;
   } catch (const TargetTrouble& trouble) {
     return {.target = "the target",

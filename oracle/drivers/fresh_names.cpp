@@ -36,11 +36,10 @@ void FreshNames::restore(Observation& observation) const {
   std::erase_if(observation.pushed, [&](const Push& push) {
     return push.consumer.starts_with(run_prefix_) && !push.consumer.starts_with(prefix_);
   });
-  for (Push& push : observation.pushed) {
-    strip(push.consumer);
-    if (push.delivery.origin) strip(*push.delivery.origin);
-  }
-  if (observation.got && observation.got->origin) strip(*observation.got->origin);
+  for (Push& push : observation.pushed) strip(push.consumer);
+  for_each_delivery(observation, [&](Delivery& delivery) {
+    if (delivery.origin) strip(*delivery.origin);
+  });
   for (std::size_t at = 0; (at = observation.detail.find(prefix_, at)) != std::string::npos;)
     observation.detail.erase(at, prefix_.size());
 }

@@ -76,7 +76,39 @@ class Generator {
     if (uses(Op::publish, "size", 70)) publish.size = dice_.one_of({1, 1, 2, 5, 0});
     if (uses(Op::publish, "ttl_ms", 60)) publish.ttl_ms = draw_lifetime_ms(dice_, limits_, true);
     if (uses(Op::publish, "persistent", 25)) publish.persistent = false;
+    if (uses(Op::publish, "delay_ms", 45)) publish.delay_ms = draw_lifetime_ms(dice_, limits_, true);
+    if (uses(Op::publish, "dedup", 75)) publish.dedup = "d" + std::to_string(dice_.below(1 + plan_.keys));
+    if (uses(Op::publish, "body", 85)) publish.body = body_for(publish.id);
     return publish;
+  }
+
+  /// With what gets trimmed, escaped, encoded or cut on the way.
+  std::string body_for(const Name& id) {
+    static const std::array<std::string, 6> endings{
+        "", " ", "\n\t\"\\", " <&'+%20>", " \u00e9\u4e16\U0001F600", std::string(300, 'x')};
+    return id + dice_.among(endings);
+  }
+
+  std::optional<Number> batch_size(Op op) {
+    if (!uses(op, "max", 60)) return std::nullopt;
+    return errs(4) ? 0 : std::min(dice_.one_of({2, 3, 10, 1}), profile_.most_in_batch);
+  }
+
+  void draw_get() {
+    Get get{queue_name(), uses(Op::get, "consumer", 85) ? consumer() : "", uses(Op::get, "ack", 20),
+            batch_size(Op::get)};
+    if (uses(Op::get, "lease_ms", 50)) get.lease_ms = draw_lifetime_ms(dice_, limits_, false);
+    add(get);
+  }
+
+  void draw_advance() {
+    const Number by_default_ms = dice_.percent(50) ? profile_.default_lease_ms : profile_.default_dedup_ms;
+    if (limits_.real_clock) {
+      add(Advance{real_wait_ms});
+    } else {
+      add(Advance{by_default_ms > 0 && dice_.percent(50) ? by_default_ms - dice_.between(0, 1)
+                                                         : dice_.one_of({10, 1, 9, 20, 35})});
+    }
   }
 
   void draw_publish() {
@@ -89,17 +121,23 @@ class Generator {
     add(std::move(command));
   }
 
-  void draw_settle(Op op) {
-    Settle settle = std::get<Settle>(blank_command(op));
-    if (plan_.features.has(Op::declare, "lease_ms") && uses(op, "delivery", 30))
-      settle.delivery = dice_.between(1, 2);
+  /// Mostly on a message that is held, whichever that turns out to be.
+  template <class Kind>
+  void add_on_a_message(Kind command, Op op) {
+    if (plan_.has_leases && uses(op, "delivery", 30)) command.delivery = dice_.between(1, 2);
     if (!errs(12)) {
-      add(settle, dice_.below(16));
+      add(command, dice_.below(16));
       return;
     }
-    settle.queue = any_queue().queue;
-    settle.id = "m" + std::to_string(1 + dice_.below(published_ + 1));
-    add(settle);
+    command.queue = any_queue().queue;
+    command.id = "m" + std::to_string(1 + dice_.below(published_ + 1));
+    add(command);
+  }
+
+  void draw_settle(Op op) {
+    Settle settle = std::get<Settle>(blank_command(op));
+    if (uses(op, "delay_ms", 50)) settle.delay_ms = draw_lifetime_ms(dice_, limits_, true);
+    add_on_a_message(settle, op);
   }
 
   void draw_declare() {
@@ -112,7 +150,7 @@ class Generator {
     }
     Declare again = any_queue();
     if (errs(30)) again.queue = "odd" + std::to_string(moves_.size());
-    if (errs(80)) spoil(again);
+    if (errs(80) && profile_.declare_out_of_range != Strictness::unspecified) spoil(again);
     add(again);
   }
 
@@ -155,7 +193,13 @@ class Generator {
         draw_publish();
         break;
       case Op::get:
-        add(Get{queue_name(), uses(op, "consumer", 85) ? consumer() : "", uses(op, "ack", 20)});
+        draw_get();
+        break;
+      case Op::peek:
+        add(Peek{queue_name(), batch_size(op)});
+        break;
+      case Op::extend:
+        add_on_a_message(Extend{.lease_ms = draw_lifetime_ms(dice_, limits_, !limits_.real_clock)}, op);
         break;
       case Op::consume:
         add(Consume{queue_name(), consumer(),
@@ -187,7 +231,7 @@ class Generator {
         add(bind(dice_.among(plan_.exchanges)));
         break;
       case Op::advance:
-        add(Advance{limits_.real_clock ? real_wait_ms : dice_.one_of({10, 1, 9, 20, 35})});
+        draw_advance();
         break;
       case Op::restart:
         add(Restart{uses(op, "crash", 40)});
@@ -224,7 +268,7 @@ class Generator {
 }  // namespace
 
 Moves generate_case(Dice& dice, const Profile& profile, const CaseLimits& limits) {
-  return Generator(dice, profile, limits).run();
+  return suited(Generator(dice, profile, limits).run(), profile, limits.features, limits.real_clock);
 }
 
 }  // namespace mqspec::oracle

@@ -2,15 +2,10 @@
 #pragma once
 
 #include "model/schema/features.hpp"
-#include "oracle/generate/moves.hpp"
+#include "oracle/generate/suiting.hpp"
 #include "oracle/io/dice.hpp"
 
 namespace mqspec::oracle {
-
-/// On a real clock, every deadline is this far from the end of the one wait that a case has, or further.
-inline constexpr Number real_slack_ms = 150;
-inline constexpr Number real_lifetime_ms = 400;
-inline constexpr Number real_wait_ms = 600;
 
 struct CaseLimits {
   Features features = Features::everything();

@@ -1,4 +1,5 @@
 #include "oracle/generate/moves.hpp"
+#include "model/schema/vocabulary.hpp"
 
 #include <algorithm>
 
@@ -11,20 +12,26 @@ Moves moves_of(const std::vector<Step>& steps) {
   return moves;
 }
 
+template <class Kind>
+Kind Holdings::aimed(Kind command, std::size_t held_index, bool may_name_origin) const {
+  const auto is_copy = [&](const Held& held) { return held.id == command.id && held.queue == command.queue; };
+  const auto own = std::ranges::find_if(held_, [&](const Held& held) {
+    return is_copy(held) && command.origin.value_or(held.origin) == held.origin;
+  });
+  const Held& chosen = own != held_.end() ? *own : held_[held_index % held_.size()];
+  command.queue = chosen.queue;
+  command.id = chosen.id;
+  const bool names_it = may_name_origin && (command.origin || std::ranges::count_if(held_, is_copy) > 1);
+  command.origin = names_it ? std::optional(chosen.origin) : std::nullopt;
+  return command;
+}
+
 std::optional<Command> Holdings::resolve(const Move& move, bool may_name_origin) const {
   if (!move.held_index) return move.command;
   if (held_.empty()) return std::nullopt;
-  Settle settle = std::get<Settle>(move.command);
-  const auto is_copy = [&](const Held& held) { return held.id == settle.id && held.queue == settle.queue; };
-  const auto own = std::ranges::find_if(held_, [&](const Held& held) {
-    return is_copy(held) && settle.origin.value_or(held.origin) == held.origin;
-  });
-  const Held& chosen = own != held_.end() ? *own : held_[*move.held_index % held_.size()];
-  settle.queue = chosen.queue;
-  settle.id = chosen.id;
-  const bool names_it = may_name_origin && (settle.origin || std::ranges::count_if(held_, is_copy) > 1);
-  settle.origin = names_it ? std::optional(chosen.origin) : std::nullopt;
-  return settle;
+  if (const auto* extend = std::get_if<Extend>(&move.command))
+    return aimed(*extend, *move.held_index, may_name_origin);
+  return aimed(std::get<Settle>(move.command), *move.held_index, may_name_origin);
 }
 
 void Holdings::note_delivery(const Name& queue, const Delivery& delivery, const Name& consumer) {
@@ -37,8 +44,8 @@ void Holdings::note_delivery(const Name& queue, const Delivery& delivery, const 
 
 void Holdings::note(const Step& step) {
   const Observation& seen = step.observation;
-  if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && seen.got && !get->ack) {
-    note_delivery(get->queue, *seen.got, get->consumer);
+  if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && !get->ack) {
+    for (const Delivery& got : got_in(seen)) note_delivery(get->queue, got, get->consumer);
   } else if (const auto* consume = std::get_if<Consume>(&step.command); consume != nullptr && !seen.error) {
     std::erase_if(subscriptions_,
                   [&](const Consume& earlier) { return earlier.consumer == consume->consumer; });

@@ -7,7 +7,8 @@ namespace mqspec::oracle {
 
 struct Move {
   Command command{};
-  /// For a settle: unless its own id is held, it means this held message instead, and is skipped if none is.
+  /// For a settle or an extend: unless its own id is held, it means this held message instead, and is skipped
+  /// if none is.
   std::optional<std::size_t> held_index{};
   /// For a get: repeat it until the queue is empty.
   bool drains = false;
@@ -30,6 +31,8 @@ class Holdings {
     Name origin;
     Name consumer;
   };
+  template <class Kind>
+  Kind aimed(Kind command, std::size_t held_index, bool may_name_origin) const;
   void note_delivery(const Name& queue, const Delivery& delivery, const Name& consumer);
 
   std::vector<Held> held_;

@@ -25,7 +25,7 @@ void switch_features_off(Dice& dice, const Profile& profile, bool real_clock, Pl
   keep_if(dice.percent(22), {{Op::declare, "max_length"}, {Op::declare, "overflow"}});
   keep_if(dice.percent(30), {{Op::declare, "dead_letter"}});
   keep_if(dice.percent(18) && profile.accepts_delivery_limit, {{Op::declare, "delivery_limit"}});
-  keep_if(dice.percent(18), {{Op::publish, "session"}});
+  keep_if(dice.percent(18) || profile.missing_session != Strictness::ignored, {{Op::publish, "session"}});
   keep_if(dice.percent(real_clock ? 10 : 15), {{Op::restart}});
   keep_if(features.has(Op::restart), {{Op::publish, "persistent"}, {Op::declare, "durable"}});
   const bool may_be_timed = dice.percent(real_clock ? 3 : 28) && features.has(Op::advance) &&
@@ -33,8 +33,27 @@ void switch_features_off(Dice& dice, const Profile& profile, bool real_clock, Pl
   keep_if(may_be_timed && dice.percent(60), {{Op::declare, "ttl_ms"}});
   keep_if(may_be_timed && dice.percent(60), {{Op::publish, "ttl_ms"}});
   keep_if(may_be_timed && dice.percent(55) && profile.accepts_lease, {{Op::declare, "lease_ms"}});
-  plan.is_timed = features.has(Op::declare, "ttl_ms") || features.has(Op::publish, "ttl_ms") ||
-                  features.has(Op::declare, "lease_ms");
+  keep_if(may_be_timed && dice.percent(30) && profile.accepts_lease, {{Op::get, "lease_ms"}});
+  keep_if(may_be_timed && dice.percent(35) && profile.accepts_lease, {{Op::extend}});
+  keep_if(may_be_timed && dice.percent(15), {{Op::declare, "delay_ms"}});
+  keep_if(may_be_timed && dice.percent(35) && profile.accepts_publish_delay, {{Op::publish, "delay_ms"}});
+  keep_if(may_be_timed && dice.percent(25), {{Op::requeue, "delay_ms"}});
+  keep_if(dice.percent(may_be_timed ? 25 : 8) && features.has(Op::publish, "dedup"),
+          {{Op::declare, "dedup_ms"}, {Op::publish, "dedup"}});
+  keep_if(dice.percent(30), {{Op::get, "max"}});
+  keep_if(dice.percent(20), {{Op::peek}});
+  keep_if(dice.percent(20), {{Op::publish, "body"}});
+  const auto has_any = [&](std::initializer_list<Feature> group) {
+    return std::ranges::any_of(group, [&](Feature feature) { return features.has(feature); });
+  };
+  plan.has_leases = has_any({{Op::declare, "lease_ms"}, {Op::get, "lease_ms"}, {Op::extend}}) ||
+                    (may_be_timed && !real_clock && profile.default_lease_ms > 0);
+  plan.is_timed = plan.has_leases || (may_be_timed && has_any({{Op::declare, "ttl_ms"},
+                                                               {Op::publish, "ttl_ms"},
+                                                               {Op::declare, "delay_ms"},
+                                                               {Op::publish, "delay_ms"},
+                                                               {Op::requeue, "delay_ms"},
+                                                               {Op::publish, "dedup"}}));
   keep_if(plan.is_timed, {{Op::advance}});
 
   // Together these put two copies of an id in one queue, which only `origin` tells apart.
@@ -67,6 +86,8 @@ Declare draw_queue(Dice& dice, const Profile& profile, const CaseLimits& limits,
   if (uses("delivery_limit", 75)) queue.delivery_limit = dice.between(1, 3);
   if (uses("ttl_ms", 70)) queue.ttl_ms = draw_lifetime_ms(dice, limits, true);
   if (uses("lease_ms", 80)) queue.lease_ms = draw_lifetime_ms(dice, limits, false);
+  if (uses("delay_ms", 70)) queue.delay_ms = draw_lifetime_ms(dice, limits, true);
+  if (uses("dedup_ms", 85)) queue.dedup_ms = plan.is_timed ? draw_lifetime_ms(dice, limits, true) : 3'600'000;
   if (profile.accepts_transient_queue && uses("durable", 20)) queue.durable = false;
   return queue;
 }
@@ -100,7 +121,9 @@ std::vector<Op> draw_bag(Dice& dice, const Features& features) {
                                                                                    {Op::bind, 1},
                                                                                    {Op::declare, 1},
                                                                                    {Op::advance, 3},
-                                                                                   {Op::restart, 1}});
+                                                                                   {Op::restart, 1},
+                                                                                   {Op::extend, 3},
+                                                                                   {Op::peek, 3}});
   std::vector<Op> bag;
   for (const auto& [op, usual] : usual_weights) {
     const auto factor =

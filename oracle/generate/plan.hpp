@@ -9,6 +9,7 @@ struct Plan {
   Features features;  ///< Those left switched on.
   bool makes_mistakes = false;
   bool is_timed = false;
+  bool has_leases = false;
   std::vector<Declare> queues;
   std::vector<Exchange> exchanges;
   std::vector<Number> priorities;

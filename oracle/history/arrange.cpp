@@ -28,6 +28,11 @@ class Arranger {
                "one that does");
     }
     if (queue_.partitions() > 1 && !result_.conflict) assign_lanes();
+    if (profile_.order == Order::unspecified) {
+      for (ReadyPeriod& period : messages_.periods) period.lane = next_lane_++;
+      result_.is_one_line = false;
+      return std::move(result_);
+    }
     const bool must_share = has_more_lanes_than_partitions();
     assign_levels();
     for (const MessageHistory& message :

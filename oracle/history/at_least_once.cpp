@@ -47,8 +47,9 @@ class DeliveryCounter {
       const Op op = op_of(other.step.command);
       const Interval interval = history.intervals[other.entry];
       if (other.step.observation.error.value_or(Error::timeout) != Error::timeout) continue;
-      if (op == Op::close) closes_[*consumer_of(other.step.command)].add(interval);
-      if (op == Op::restart) restarts_.add(interval);
+      if (op == Op::close && profile.holds_outlive_close == false)
+        closes_[*consumer_of(other.step.command)].add(interval);
+      if (op == Op::restart && profile.holds_outlive_restart == false) restarts_.add(interval);
       if (op == Op::restart) last_restart_ = std::max(last_restart_, interval.returned);
     }
   }
@@ -82,7 +83,8 @@ class DeliveryCounter {
     }
     tally_.lost += lost.size();
     tally_.unexpected += unexpected.size();
-    if (lost.size() > unanswered_gets_) {
+    const bool gets_may_take_all = unanswered_gets_ > 0 && queue.used.has(Op::get, "max");
+    if (lost.size() > unanswered_gets_ && !gets_may_take_all) {
       Conflict conflict = conflict_over(history_, Rule::delivery_available, lost,
                                         "confirmed or given back, and then never delivered",
                                         "a delivery of each before the queue is empty");
@@ -197,7 +199,7 @@ Finding count_deliveries(const History& history, const Profile& profile, Tally& 
   if (std::ranges::count(history.others, Op::publish,
                          [](const OtherStep& other) { return op_of(other.step.command); }) > 0)
     beyond.emplace_back("changing routes");
-  if (const Knob* knob = scope::knobs_of_interval_methods().first_beyond(profile))
+  if (const Knob* knob = scope::knobs_of_counting().first_beyond(profile, used))
     beyond.push_back(knob->setting_in(profile));
   if (!beyond.empty())
     return unsure(fmt::format("counting deliveries cannot allow for {}", fmt::join(beyond, ", ")));

@@ -4,19 +4,13 @@
 
 #include "oracle/format/trace/exhibit.hpp"
 #include "oracle/history/at_least_once.hpp"
+#include "oracle/history/changed_contents.hpp"
 #include "oracle/history/fast_check.hpp"
 #include "oracle/history/impossible_deliveries.hpp"
 #include "oracle/history/repair/repair.hpp"
 
 namespace mqspec::oracle {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
-
-Clock::time_point in(double seconds) {
-  return Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(seconds));
-}
 
 /// The guilty entries, and the few that overlap the first of them most closely.
 std::set<Index> neighbourhood_of(const History& history, const Conflict& conflict) {
@@ -68,48 +62,61 @@ Finding settle_doubts(const ConcurrentCase& subject, const History& history, con
                       const std::map<Name, std::string>& doubts, SearchAllowance& allowance) {
   Finding result;
   for (const Part& part : cut_into_parts(history, set_up, doubts, subject.entries)) {
-    const auto started = Clock::now();
-    const Budget budget{in(allowance.seconds), allowance.megabytes << 20U};
-    std::optional<Finding> finding = construct_order(subject.profile, part, subject.slack_ms, budget);
-    if (!finding) finding = search_orders(subject.profile, part, subject.slack_ms, budget);
-    allowance.seconds -= Seconds(Clock::now() - started).count();
-    result.add(std::move(*finding));
+    Finding finding = allowance.spend(1, [&](auto deadline) {
+      const Budget budget{deadline, allowance.megabytes << 20U};
+      const std::optional<Finding> constructed =
+          construct_order(subject.profile, part, subject.slack_ms, budget);
+      return constructed ? *constructed : search_orders(subject.profile, part, subject.slack_ms, budget);
+    });
+    result.add(std::move(finding));
     if (result.verdict == Verdict::violates) break;
   }
   return result;
 }
 
-/// Where the interval methods leave order between hidden partitions unchecked, a short history is searched.
-/// If that gets nowhere, what they found stands.
-void relate_hidden_partitions(const ConcurrentCase& subject, const History& history, const SetUp& set_up,
-                              const Name& queue, SearchAllowance& allowance, Finding& finding) {
+/// Where a quick method passes without relating hidden partitions or sequences, a short history is searched.
+/// If that gets nowhere, what it found stands.
+void relate_what_was_left(const ConcurrentCase& subject, const History& history, const SetUp& set_up,
+                          const Name& queue, SearchAllowance& allowance, Finding& finding) {
   constexpr std::size_t short_history = 400;
   constexpr double most_seconds = 2;
-  if (!finding.unchecked.contains(Rule::partition_order) ||
+  if (finding.verdict != Verdict::conforms) return;
+  if (history.shows_sequences && subject.profile.sequence_rises != SequenceRises::unspecified) {
+    constexpr std::string_view reason =
+        "in a long concurrent history, sequences are not held against the order of publishes";
+    finding.unchecked.emplace(Rule::sequence_rises, reason);
+    if (!scope::keeps_its_sequence().includes(history.queues.at(queue).used.with(history.used)))
+      finding.unchecked.emplace(Rule::sequence_stays, reason);
+  }
+  if ((!finding.unchecked.contains(Rule::partition_order) &&
+       !finding.unchecked.contains(Rule::sequence_rises)) ||
       history.queues.at(queue).events.size() > short_history)
     return;
   SearchAllowance share{std::min(most_seconds, allowance.seconds / 2), allowance.megabytes};
-  allowance.seconds -= share.seconds;
-  Finding exact = settle_doubts(subject, history, set_up, {{queue, "hidden partitions"}}, share);
-  allowance.seconds += share.seconds;
+  Finding exact = allowance.spend(1, [&](auto /*deadline*/) {
+    return settle_doubts(subject, history, set_up, {{queue, "hidden partitions or sequences"}}, share);
+  });
   if (exact.verdict != Verdict::undecided) finding = std::move(exact);
 }
 
 Finding judge_history(const ConcurrentCase& subject, const History& history, const SetUp& set_up,
                       SearchAllowance& allowance) {
+  if (auto conflict = find_changed_contents(history, subject.profile, subject.entries))
+    return violated(std::move(*conflict));
   Finding result;
   std::map<Name, std::string> doubts;
-  for (const auto& [name, queue] : history.queues) {
+  for (const auto& entry : history.queues) {
+    const Name& name = entry.first;
+    const QueueHistory& queue = entry.second;
     Finding finding = check_quickly(history, set_up, subject.profile, name);
-    relate_hidden_partitions(subject, history, set_up, name, allowance, finding);
-    if (finding.verdict == Verdict::violates) return finding;
     if (finding.verdict == Verdict::undecided) {
-      const auto started = Clock::now();
-      finding =
-          repair_order(history, set_up, subject.profile, name, in(allowance.seconds * 0.8)).value_or(finding);
-      allowance.seconds -= Seconds(Clock::now() - started).count();
-      if (finding.verdict == Verdict::violates) return finding;
+      const auto repair = [&](auto deadline) {
+        return repair_order(history, set_up, subject.profile, name, deadline);
+      };
+      finding = allowance.spend(0.8, repair).value_or(finding);
     }
+    relate_what_was_left(subject, history, set_up, name, allowance, finding);
+    if (finding.verdict == Verdict::violates) return finding;
     finding.verdict == Verdict::undecided ? static_cast<void>(doubts[name] = finding.reason)
                                           : result.add(std::move(finding));
     if (queue.used.has(Op::consume))
@@ -192,7 +199,12 @@ void check_at_least_once(const ConcurrentCase& subject, Report& report) {
   if (!history) return;
   route_publishes(*history, find_set_up(*history, subject.profile), subject.profile);
   if (!report.tally) report.tally.emplace();
-  add_finding(subject, *history, count_deliveries(*history, subject.profile, *report.tally), report);
+  Finding finding = count_deliveries(*history, subject.profile, *report.tally);
+  if (auto conflict = find_changed_contents(*history, subject.profile, subject.entries))
+    finding.add(violated(std::move(*conflict)));
+  if (history->shows_sequences)
+    finding.unchecked.emplace(Rule::sequence_rises, "--at-least-once ignores order");
+  add_finding(subject, *history, finding, report);
 }
 
 }  // namespace mqspec::oracle

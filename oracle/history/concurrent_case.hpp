@@ -23,6 +23,17 @@ struct ConcurrentCase {
 struct SearchAllowance {
   double seconds;
   std::size_t megabytes;
+
+  /// Calls `search` with the deadline that this share of the time left gives, and charges the time it takes.
+  template <class Search>
+  auto spend(double share, const Search& search) {
+    using Clock = std::chrono::steady_clock;
+    using Seconds = std::chrono::duration<double>;
+    const Clock::time_point started = Clock::now();
+    auto result = search(started + std::chrono::duration_cast<Clock::duration>(Seconds(seconds * share)));
+    seconds -= Seconds(Clock::now() - started).count();
+    return result;
+  }
 };
 
 /// Both throw InputError.

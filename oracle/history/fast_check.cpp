@@ -65,7 +65,8 @@ class FastCheck {
     rules_.has_other_returns = !scope::returns_nothing_unseen().includes(past_.used);
     for (const std::string& feature : scope::adds_nothing_unseen().lacks_of(past_.used.with(history_.used)))
       lose_track(feature);
-    if (const Knob* knob = scope::knobs_of_interval_methods().first_beyond(profile_))
+    if (const Knob* knob =
+            scope::knobs_of_interval_methods().first_beyond(profile_, past_.used.with(history_.used)))
       lose_track(knob->setting_in(profile_));
     if (history_.shows_origins) doubt_ = "origins";
     if (declared.dead_letter) doubt_ = "dead letters";
@@ -107,6 +108,9 @@ class FastCheck {
         op == Op::publish && other.step.observation.error.value_or(Error::timeout) == Error::timeout;
     if (is_accepted_oddly && profile_.priority_out_of_range != Strictness::error)
       lose_track("priorities out of range");
+    const bool may_update = profile_.changed_redeclare == Strictness::adapts ||
+                            profile_.changed_redeclare == Strictness::unspecified;
+    if (op == Op::declare && may_update) lose_track("a declaration that may change the queue");
     const bool ignores_the_backlog = op == Op::declare || op == Op::publish || op == Op::get;
     if (ignores_the_backlog && !has_other_departures_ && !has_other_arrivals_) {
       if (is_answered) judge_on_an_empty_queue(other);
@@ -245,7 +249,13 @@ Finding check_quickly(const History& history, const SetUp& set_up, const Profile
   const auto declared = set_up.topology.queues.find(queue);
   if (declared == set_up.topology.queues.end())
     return unsure("a queue that is not declared before it is used");
-  return FastCheck(history, set_up, profile, declared->second).run();
+  Finding finding = FastCheck(history, set_up, profile, declared->second).run();
+  if (finding.verdict != Verdict::undecided) return finding;
+  const Profile stricter =
+      scope::strict_enough_for_interval_methods(profile, history.queues.at(queue).used.with(history.used));
+  if (stricter == profile) return finding;
+  Finding strictly = FastCheck(history, set_up, stricter, declared->second).run();
+  return strictly.verdict == Verdict::conforms ? strictly : finding;
 }
 
 }  // namespace mqspec::oracle

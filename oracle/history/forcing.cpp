@@ -146,7 +146,7 @@ void OrderBuilder::let_sooner_leavers_go_first(Index index, const machine::Queue
   const Rank leaves = operations_.leaving_time(*at(index).id()).call;
   std::vector<std::pair<Rank, Index>> sooner;
   for (const Index other : progress_.pending) {
-    const bool is_empty_get = at(other).op == Op::get && !at(other).step.observation.got;
+    const bool is_empty_get = at(other).op == Op::get && got_in(at(other).step.observation).empty();
     if (other == index || (!operations_.is_arrival(other) && !is_empty_get)) continue;
     const Rank deadline =
         (is_empty_get ? at(other).interval : operations_.leaving_time(*at(other).id())).returned;

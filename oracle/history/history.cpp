@@ -63,6 +63,7 @@ class Loader {
 
   Event delivery_event(Op op, const Delivery& delivery) {
     history_.shows_origins = history_.shows_origins || delivery.origin;
+    history_.shows_sequences = history_.shows_sequences || delivery.sequence;
     const Priority priority = delivery.priority.value_or(Priority());
     const auto count =
         static_cast<Index>(delivery.delivery_count.value_or(1) < 1
@@ -87,6 +88,18 @@ class Loader {
     published_on_[id] = step.line;
   }
 
+  /// Each delivery of a batch is an event.
+  void add_get(const Get& get, const Observation& seen) {
+    const auto add = [&](Event event) {
+      event.acks = get.ack;
+      event.is_patient = seen.patient;
+      if (event.id != no_index && !get.ack) event.label = history_.labels.add(get.consumer).first;
+      queue_named(get.queue).events.push_back(event);
+    };
+    for (const Delivery& got : got_in(seen)) add(delivery_event(Op::get, got));
+    if (got_in(seen).empty()) add({.entry = entry_, .op = Op::get});
+  }
+
   void add_step(const Step& step, Op op) {
     const Observation& seen = step.observation;
     const bool may_have_succeeded = !seen.error || seen.error == Error::timeout;
@@ -101,11 +114,7 @@ class Loader {
                is_added ? last_queue_->second.events.back().id : history_.ids.add(publish->id).first);
       if (is_added) return;
     } else if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && may_have_succeeded) {
-      Event event = seen.got ? delivery_event(op, *seen.got) : Event{.entry = entry_, .op = op};
-      event.acks = get->ack;
-      event.is_patient = seen.patient;
-      if (seen.got && !get->ack) event.label = history_.labels.add(get->consumer).first;
-      queue_named(get->queue).events.push_back(event);
+      add_get(*get, seen);
       return;
     } else if (const auto* settle = std::get_if<Settle>(&step.command);
                settle != nullptr && may_have_succeeded && !settle->origin && !settle->delivery) {

@@ -68,6 +68,7 @@ struct History {
   std::map<Index, Index> clients;  ///< By entry, for those with pushes.
   bool has_push_lines = false;
   bool shows_origins = false;
+  bool shows_sequences = false;
   bool has_a_return = false;
   std::optional<Step> first_unclear;
   std::size_t first_late_untimed_line = 0;

@@ -13,7 +13,8 @@ std::optional<Conflict> find_phantom_or_duplicate(const History& history, const 
     used.add(queue.used);
     all.push_back(&queue.events);
   }
-  const bool has_single_copies = !used.has(Op::exchange) && scope::adds_nothing_unseen().includes(used);
+  const bool has_single_copies = !used.has(Op::exchange) && profile.repeats == Repeats::never &&
+                                 scope::adds_nothing_unseen().includes(used);
   std::vector<Index> acknowledged_by(history.ids.size(), no_index);
   for (const BigVector<Event>* events : all) {
     for (const Event& event : *events) {

@@ -9,7 +9,7 @@ OrderBuilder::OrderBuilder(const Profile& profile, const Part& part, Number slac
       part_(part),
       budget_(budget),
       operations_(part.operations),
-      progress_{judge_after_set_up(profile, part, slack_ms, {})},
+      progress_{judge_after_set_up(profile, part.set_up, slack_ms, {})},
       moments_(operations_.size()) {}
 
 bool OrderBuilder::pass_next_return() {
@@ -95,7 +95,8 @@ bool OrderBuilder::is_possible_and_harmless(Index index) const {
     return find_held(*queue, *operation.id()) != nullptr &&
            operations_.next_delivery(*operation.id()) == no_index;
   if (operation.op == Op::count) return seen.count == std::ssize(queue->ready);
-  if (operation.op == Op::get && !seen.got) return queue->ready.empty() || profile_.get_may_be_empty;
+  if (operation.op == Op::get && got_in(seen).empty())
+    return queue->ready.empty() || profile_.get_may_be_empty;
   if (!operations_.is_delivery(index) || moments_[index] > now_) return false;
 
   const machine::Message* head = head_before(*queue, *operation.id());

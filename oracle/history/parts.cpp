@@ -52,6 +52,22 @@ void order_pushes(Part& part) {
   }
 }
 
+/// A broker may serve others between the messages of a batch.
+bool overlaps_a_batch(const Part& part) {
+  std::multimap<Rank, const Operation*> by_call;
+  const auto is_a_batch = [](const Operation& operation) { return asks_for_a_batch(operation.step.command); };
+  if (std::ranges::none_of(part.operations, is_a_batch)) return false;
+  for (const Operation& operation : part.operations) by_call.emplace(operation.interval.call, &operation);
+  Rank any_until = 0;
+  Rank batch_until = 0;
+  for (const auto& [call, operation] : by_call) {
+    if (call < (is_a_batch(*operation) ? any_until : batch_until)) return true;
+    any_until = std::max(any_until, operation->interval.returned);
+    if (is_a_batch(*operation)) batch_until = std::max(batch_until, operation->interval.returned);
+  }
+  return false;
+}
+
 class PartCutter {
  public:
   PartCutter(const History& history, const SetUp& set_up, const std::map<Name, std::string>& doubts)
@@ -86,7 +102,7 @@ class PartCutter {
     }
     if (entry.op == Op::push || set_up_.entries.contains(index)) return;
     Operation operation{entry.step, *entry.op, interval, index,
-                        interval.returned != never || entry.step.observation.got.has_value()};
+                        interval.returned != never || !got_in(entry.step.observation).empty()};
     operation.step.observation.pushed.clear();
     if (!operation.is_answered) operation.step.observation = {};
 
@@ -167,7 +183,7 @@ class PartCutter {
       used.add_those_of(operation.step.command);
       has_pushes = has_pushes || operation.op == Op::push;
     }
-    return (has_pushes && !scope::is_one_step_beside_pushes().includes(used)) ||
+    return overlaps_a_batch(part) || (has_pushes && !scope::is_one_step_beside_pushes().includes(used)) ||
            (has_several_queues && !scope::is_one_step_across_queues().includes(used));
   }
 
@@ -184,12 +200,13 @@ class PartCutter {
 
 const Delivery* Operation::delivery() const {
   if (op == Op::push) return &step.observation.pushed.front().delivery;
-  return step.observation.got ? &*step.observation.got : nullptr;
+  return op == Op::get && !got_in(step.observation).empty() ? got_in(step.observation).data() : nullptr;
 }
 
 const Name* Operation::id() const {
   if (const auto* publish = std::get_if<Publish>(&step.command)) return &publish->id;
   if (const auto* settle = std::get_if<Settle>(&step.command)) return &settle->id;
+  if (const auto* extend = std::get_if<Extend>(&step.command)) return &extend->id;
   return delivery() != nullptr ? &delivery()->id : nullptr;
 }
 
@@ -204,11 +221,11 @@ std::vector<Part> cut_into_parts(const History& history, const SetUp& set_up,
   return cutter.finish();
 }
 
-Judge judge_after_set_up(const Profile& profile, const Part& part, Number slack_ms,
+Judge judge_after_set_up(const Profile& profile, const std::vector<Step>& set_up, Number slack_ms,
                          const Strategy& strategy) {
   Judge judge(profile, slack_ms, strategy);
   judge.notes().pushes_are_steps = true;
-  for (const Step& step : part.set_up) judge.accept(step);
+  for (const Step& step : set_up) judge.accept(step);
   return judge;
 }
 

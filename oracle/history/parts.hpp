@@ -53,7 +53,8 @@ std::vector<Part> cut_into_parts(const History& history, const SetUp& set_up,
                                  const std::map<Name, std::string>& doubts, const Entries& entries);
 
 /// A judge that has taken the set-up, and takes pushes as steps.
-Judge judge_after_set_up(const Profile& profile, const Part& part, Number slack_ms, const Strategy& strategy);
+Judge judge_after_set_up(const Profile& profile, const std::vector<Step>& set_up, Number slack_ms,
+                         const Strategy& strategy);
 
 // construct_order.cpp: builds one likely order as it replays it on the model. Empty unless that succeeds.
 std::optional<Finding> construct_order(const Profile& profile, const Part& part, Number slack_ms,

@@ -6,7 +6,7 @@ namespace {
 Features plain() {
   return {{Op::declare, {"max_priority", "partitions"}},
           {Op::bind, {"routing_key"}},
-          {Op::publish, {"priority", "key", "size", "persistent"}},
+          {Op::publish, {"priority", "key", "size", "persistent", "body"}},
           {Op::get, {"consumer", "ack"}},
           {Op::consume, {"prefetch", "ack"}},
           {Op::ack},
@@ -33,6 +33,15 @@ Features lifetimes_and_lengths() {
   return {{Op::declare, {"max_length", "ttl_ms", "lease_ms"}}, {Op::publish, {"ttl_ms"}}};
 }
 
+Features batches_and_peeks() { return {{Op::get, {"max"}}, {Op::peek, {"max"}}}; }
+Features own_leases() { return {{Op::get, {"lease_ms"}}}; }
+Features late_or_no_arrivals() {
+  return {{Op::declare, {"delay_ms", "dedup_ms"}},
+          {Op::publish, {"delay_ms", "dedup"}},
+          {Op::requeue, {"delay_ms"}},
+          {Op::extend, {"origin", "delivery"}}};
+}
+
 }  // namespace
 
 const Features& keeps_order() {
@@ -47,8 +56,12 @@ const Features& returns_nothing_unseen() {
 }
 
 const Features& adds_nothing_unseen() {
-  static const Features features =
-      returns_nothing_unseen().with(holding_rules()).with(lifetimes_and_lengths());
+  static const Features features = returns_nothing_unseen()
+                                       .with(holding_rules())
+                                       .with(lifetimes_and_lengths())
+                                       .with(batches_and_peeks())
+                                       .with(own_leases())
+                                       .with(late_or_no_arrivals());
   return features;
 }
 
@@ -67,11 +80,18 @@ const KnobScope& knobs_of_interval_methods() {
                                {"get_may_be_empty"},
                                {"requeue"},
                                {"cancel"},
-                               {"second_settle"},
-                               {"placement"},
+                               {"second_settle", {"ignored"}},
+                               {"placement", {unspecified}},
+                               {"missing_session", {unspecified}},
+                               {"sequence_rises"},
+                               {"order", {unspecified}},
+                               {"dies_at_next_get"},
                                {"default_delivery_limit"},
                                // These act only in steps that the interval methods leave to the machine.
                                {"changed_redeclare"},
+                               {"same_redeclare"},
+                               {"redeclare_ignores_omitted"},
+                               {"declare_out_of_range"},
                                {"missing_queue"},
                                {"count"},
                                {"accepts_max_priority"},
@@ -100,12 +120,43 @@ const KnobScope& knobs_of_interval_methods() {
   return knobs;
 }
 
+Profile strict_enough_for_interval_methods(Profile profile, const Features& used) {
+  const Profile reference;
+  for (const Knob* knob = knobs_of_interval_methods().first_beyond(profile, used);
+       knob != nullptr && knob->promises_less(profile, reference);
+       knob = knobs_of_interval_methods().first_beyond(profile, used))
+    knob->type.set(profile, knob->type.get(reference));
+  return profile;
+}
+
 const Features& removes_nothing_unseen() {
   static const Features features = plain()
                                        .with(routes_and_closes())
                                        .with(restarts())
                                        .with(transient_queues())
+                                       .with(batches_and_peeks())
+                                       .with(own_leases())
                                        .with({{Op::declare, {"max_bytes", "lease_ms"}}});
+  return features;
+}
+
+const KnobScope& knobs_of_counting() {
+  static const KnobScope knobs = knobs_of_interval_methods().with(
+      {"order", "repeats", "marks_may_be_wrong", "second_settle", "placement", "default_lease_ms",
+       "most_lease_ms", "time_grain_ms", "holds_outlive_close", "holds_outlive_restart", "close_counts",
+       "requeue_counts", "dies_at_next_get", "batch_may_be_short", "most_in_batch", "peek_shows",
+       "count_may_lag"});
+  return knobs;
+}
+
+const Features& keeps_its_sequence() {
+  static const Features features = plain()
+                                       .with({{Op::close}})
+                                       .with(purges_and_outages())
+                                       .with(holding_rules())
+                                       .with(lifetimes_and_lengths())
+                                       .with(batches_and_peeks())
+                                       .with(own_leases());
   return features;
 }
 
@@ -116,7 +167,7 @@ const Features& of_order_repair() {
 
 const KnobScope& knobs_of_refutation() {
   static const KnobScope knobs = knobs_of_interval_methods().without(
-      {"count", "level_service", "second_settle", "default_delivery_limit"});
+      {"order", "count", "level_service", "second_settle", "default_delivery_limit"});
   return knobs;
 }
 

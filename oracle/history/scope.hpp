@@ -13,9 +13,14 @@ const Features& returns_nothing_unseen();
 /// A message enters only by its publish.
 const Features& adds_nothing_unseen();
 const KnobScope& knobs_of_interval_methods();
+/// Takes back the freedoms that they cannot allow for. A pass without those is a pass with them.
+Profile strict_enough_for_interval_methods(Profile profile, const Features& used);
 
 /// A message that is never delivered must still be there.
 const Features& removes_nothing_unseen();
+const KnobScope& knobs_of_counting();
+/// An id is one message in one queue, which numbers it once.
+const Features& keeps_its_sequence();
 /// The order builder keeps pointers to queues, which a restart would delete.
 const Features& of_order_builder();
 /// What an Event can stand for in a replay.

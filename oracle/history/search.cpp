@@ -29,7 +29,7 @@ class Searcher {
  public:
   Searcher(const Profile& profile, const Part& part, Number slack_ms, const Budget& budget)
       : part_(part), budget_(budget), has_returned_(part.operations.size()) {
-    frontier_.push_back({{}, judge_after_set_up(profile, part, slack_ms, every_option)});
+    frontier_.push_back({{}, judge_after_set_up(profile, part.set_up, slack_ms, every_option)});
   }
 
   Finding run() {
@@ -121,7 +121,7 @@ class Searcher {
       }
       return steps;
     }
-    if (operation.op != Op::count) steps.push_back(operation.step);
+    if (operation.op != Op::count && operation.op != Op::peek) steps.push_back(operation.step);
     const auto* publish = std::get_if<Publish>(&operation.step.command);
     if (publish != nullptr && publish->exchange) steps.push_back({*publish, {.error = Error::refused}});
     return steps;

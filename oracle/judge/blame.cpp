@@ -28,6 +28,21 @@ std::string describe(const Queue& queue, const Message& message) {
   return quote(message.id) + (notes.empty() ? "" : fmt::format(" ({})", fmt::join(notes, ", ")));
 }
 
+Mismatch blame_body(std::string_view seen, std::string_view published) {
+  constexpr std::size_t lead = 8;
+  const auto same = static_cast<std::size_t>(std::ranges::mismatch(seen, published).in1 - seen.begin());
+  std::size_t start = same - std::min(same, lead);
+  while (start > 0 && (static_cast<unsigned char>(seen[start]) & 0xC0U) == 0x80U)
+    --start;  // Not inside a character.
+  const auto described = [&](std::string_view body) {
+    return fmt::format("a body of {} bytes, {}{}", body.size(), quote(body.substr(start)),
+                       start > 0 ? fmt::format(" from byte {}", start) : "");
+  };
+  return {.rule = Rule::body_unchanged,
+          .observed = " with " + described(seen),
+          .allowed = described(published) + ", as published"};
+}
+
 bool is_meant(const Queue& queue, const Message& message, const Delivery& seen) {
   return message.id == seen.id && (!seen.origin || machine::comes_from(queue, message, *seen.origin));
 }
@@ -35,11 +50,20 @@ bool is_meant(const Queue& queue, const Message& message, const Delivery& seen) 
 Mismatch blame_unready(const Queue& queue, const Delivery& seen) {
   for (const auto& [copy, held] : queue.held) {
     if (!is_meant(queue, held.message, seen)) continue;
-    Rule rule = queue.declared.lease_ms ? Rule::lease_expiry : Rule::delivery_once;
+    const auto lock =
+        held.message.in_session ? queue.sessions.find(held.message.key.value()) : queue.sessions.end();
+    const std::optional<machine::Lease>& lease =
+        lock != queue.sessions.end() && lock->second.lease ? lock->second.lease : held.lease;
+    Rule rule = lease ? lease->rule : Rule::delivery_once;
     if (held.held_by == machine::HeldBy::cancelled_subscription) rule = Rule::cancel_keeps;
     return {.rule = rule,
             .allowed = fmt::format("no delivery of it while consumer {} holds it", quote(held.consumer)),
             .consumer = held.consumer};
+  }
+  for (const auto& [copy, delayed] : queue.delayed) {
+    if (is_meant(queue, delayed.message, seen))
+      return {.rule = Rule::delay_wait,
+              .allowed = fmt::format("no delivery of it until its delay ends, at {} ms", delayed.end.at_ms)};
   }
   return {.rule = Rule::delivery_known,
           .allowed = fmt::format("only a message that is ready in {}", quote(queue.name())),
@@ -50,12 +74,18 @@ Mismatch blame_ready(const machine::CurrentStep& current, const Queue& queue, co
                      const Name& consumer, const Delivery& seen) {
   if (machine::has_expired(current.state, message))
     return {.rule = Rule::ttl_expiry, .allowed = "no delivery of it: it has expired"};
+  if (message.is_spent)
+    return {.rule = Rule::dead_letter_limit, .allowed = "no delivery of it: it has used up its deliveries"};
   if (machine::is_locked_against(queue, message, consumer)) {
     const Name& holder = queue.sessions.at(message.key.value()).consumer;
     return {.rule = Rule::session_exclusive,
             .allowed = fmt::format("no delivery of it while consumer {} holds its session", quote(holder)),
             .consumer = holder};
   }
+  if (const Message* ahead = machine::ahead_in_session(current, queue, message))
+    return {.rule = Rule::session_order,
+            .allowed = quote(ahead->id) + " first, which stands before it in its session",
+            .ids = {ahead->id}};
   const std::vector<const Message*> next =
       machine::next_in(current, queue, message.place.partition, &consumer);
   const bool is_out = queue.unavailable.contains(message.place.partition);
@@ -71,7 +101,8 @@ Mismatch blame_ready(const machine::CurrentStep& current, const Queue& queue, co
 Rule rule_for_missing(const Queue& queue, const Message& waiting, bool pushed) {
   const Rule usual = pushed ? Rule::push_eager : Rule::delivery_available;
   const Rule cause = machine::ready_by(queue, waiting);
-  const bool unseen_arrival = cause == Rule::lease_expiry || cause == Rule::dead_letter_route;
+  const bool unseen_arrival =
+      machine::is_of_a_lease(cause) || cause == Rule::delay_wait || cause == Rule::dead_letter_route;
   if (cause == Rule::requeue_position || (pushed && !unseen_arrival)) return usual;
   return std::ranges::all_of(queue.ready,
                              [&](const Message& other) { return machine::ready_by(queue, other) == cause; })
@@ -100,12 +131,21 @@ std::optional<Mismatch> compare_delivery(const Profile& profile, const Queue& qu
   };
   const bool shows_default = !message.priority && (!profile.default_priority ||
                                                    seen.priority == std::optional(profile.default_priority));
-  if (seen.priority && *seen.priority != message.priority && !shows_default) {
+  const bool may_be_clamped = profile.priority_out_of_range == Strictness::adapts ||
+                              profile.priority_out_of_range == Strictness::unspecified;
+  const bool shows_unclamped =
+      may_be_clamped && seen.priority && *seen.priority &&
+      std::clamp(**seen.priority, profile.least_priority, profile.most_priority) == message.priority;
+  if (seen.priority && *seen.priority != message.priority && !shows_default && !shows_unclamped &&
+      !profile.marks_may_be_wrong) {
     return differs(message.deaths.empty() ? Rule::priority_preserved : Rule::dead_letter_route,
                    shown_priority(*seen.priority), shown_priority(message.priority) + ", as published");
   }
   const bool again = message.deliveries > 0;
-  if (!machine::is_past_in_doubt(queue, message) && seen.redelivered && *seen.redelivered != again) {
+  const Number least_count = message.counted() - message.maybe_uncounted + 1;
+  const bool may_pass_for_new = again && least_count == 1 && seen.delivery_count.value_or(1) == 1;
+  if (!machine::is_past_in_doubt(queue, message) && seen.redelivered && *seen.redelivered != again &&
+      !may_pass_for_new) {
     return differs(
         machine::ready_by(queue, message) == Rule::restart_durable ? Rule::restart_flags
                                                                    : Rule::delivery_redelivered,
@@ -113,10 +153,13 @@ std::optional<Mismatch> compare_delivery(const Profile& profile, const Queue& qu
         fmt::format("redelivered {}: this queue has {}delivered it before", again, again ? "" : "not "));
   }
   if (!machine::is_past_in_doubt(queue, message) && seen.delivery_count &&
-      *seen.delivery_count != message.deliveries + 1) {
+      (*seen.delivery_count < least_count || *seen.delivery_count > message.counted() + 1)) {
     return differs(Rule::dead_letter_count, fmt::format("delivery_count {}", *seen.delivery_count),
-                   fmt::format("delivery_count {}", message.deliveries + 1));
+                   fmt::format("delivery_count {}",
+                               std::clamp(*seen.delivery_count, least_count, message.counted() + 1)));
   }
+  if (seen.body && message.body.text && *seen.body != *message.body.text)
+    return blame_body(*seen.body, *message.body.text);
   if (seen.partition && message.place.partition >= 0 && *seen.partition != message.place.partition) {
     const bool by_key = message.key && queue.partitions() > 1;
     const Rule key_rule = message.in_session ? Rule::session_key : Rule::partition_key;

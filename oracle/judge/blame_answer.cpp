@@ -11,7 +11,7 @@ namespace mqspec::oracle {
 namespace {
 
 Mismatch in_context(const machine::CurrentStep& current, const Command& command, Mismatch mismatch) {
-  if (const auto* settle = std::get_if<Settle>(&command)) mismatch.ids = {settle->id};
+  if (const Name* id = id_of(command); id != nullptr && op_of(command) != Op::publish) mismatch.ids = {*id};
   if (const Name* consumer = consumer_of(command)) mismatch.consumer = *consumer;
   if (const Name* name = queue_of(command)) mismatch.queue = *name;
   const machine::Queue* queue = queue_named_by(current.state, command);
@@ -78,10 +78,12 @@ Mismatch blame_error(const machine::CurrentStep& current, const Command& command
   const machine::Queue* queue = queue_named_by(current.state, command);
   if (settle != nullptr && queue != nullptr && mismatch.rule == Rule::settle_held) {
     const auto lapsed = [&](const machine::Message& message) {
-      return message.id == settle->id && message.ready_by == Rule::lease_expiry;
+      return message.id == settle->id && machine::is_of_a_lease(message.ready_by);
     };
     if (std::ranges::any_of(queue->ready, lapsed)) mismatch.rule = Rule::lease_late;
   }
+  if (op_of(command) == Op::extend && due.front().error == Error::not_held)
+    mismatch.rule = Rule::lease_extend;
   return in_context(current, command, std::move(mismatch));
 }
 
@@ -95,7 +97,11 @@ Mismatch blame_count(const machine::CurrentStep& current, const Command& command
   if (queue == nullptr || purged || seen < 0) return in_context(current, command, std::move(mismatch));
 
   if (!queue->held.empty()) mismatch.allowed += fmt::format(", while {} more are held", queue->held.size());
-  if (seen > due && seen - due != std::ssize(queue->held)) {
+  if (seen > due && !queue->delayed.empty() && seen - due <= std::ssize(queue->delayed) &&
+      seen - due != std::ssize(queue->held)) {
+    mismatch.rule = Rule::delay_wait;
+    mismatch.allowed += fmt::format(", while {} more are delayed", queue->delayed.size());
+  } else if (seen > due && seen - due != std::ssize(queue->held)) {
     mismatch.question = Mismatch::Question::why_fewer;
     mismatch.excess = seen - due;
   }
@@ -103,8 +109,9 @@ Mismatch blame_count(const machine::CurrentStep& current, const Command& command
   std::map<Rule, Number> by_cause;
   for (const machine::Message& message : queue->ready)
     ++by_cause[message.expired ? Rule::ttl_notice : machine::ready_by(*queue, message)];
-  for (const Rule cause : {Rule::close_returns, Rule::dead_letter_route, Rule::lease_expiry,
-                           Rule::restart_durable, Rule::ttl_notice}) {
+  for (const Rule cause :
+       {Rule::close_returns, Rule::dead_letter_route, Rule::lease_expiry, Rule::lease_own, Rule::lease_extend,
+        Rule::delay_wait, Rule::dedup_window, Rule::restart_durable, Rule::ttl_notice}) {
     if (by_cause[cause] == due - seen) mismatch.rule = cause;
   }
   return in_context(current, command, std::move(mismatch));

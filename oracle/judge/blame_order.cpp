@@ -45,6 +45,7 @@ Rule order_rule(const Profile& profile, const machine::Queue& queue, const machi
     return rival->deliveries > 0 && (rival == &due || rival->place < message.place);
   };
   if (machine::ready_by(queue, due) == Rule::restart_durable) return Rule::restart_order;
+  if (due.ready_by == Rule::delay_wait || message.ready_by == Rule::delay_wait) return Rule::delay_position;
   if (std::ranges::any_of(rivals, overtaken_after_return)) return Rule::requeue_position;
   if (message.deliveries > 0 && message.place.rank == due.place.rank) return Rule::requeue_position;
 
@@ -72,8 +73,7 @@ Mismatch blame_order(const machine::CurrentStep& current, const machine::Queue& 
   for (auto rival = machine::start_of(queue, partition);
        rival != queue.ready.end() && rival->place.partition == partition; ++rival) {
     const bool competes = rival->place.lane != machine::Lane::loose &&
-                          !machine::has_expired(current.state, *rival) &&
-                          !machine::is_locked_against(queue, *rival, consumer);
+                          !machine::is_passed_over(current, queue, *rival, &consumer);
     if (competes && &*rival != &message) rivals.push_back(&*rival);
   }
   std::string reason = "is older and on the same level";
@@ -83,6 +83,8 @@ Mismatch blame_order(const machine::CurrentStep& current, const machine::Queue& 
   if (due.deliveries > 0) reason = "was returned and stands before it";
   if (due.deliveries == 0 && message.deliveries > 0 && due.place.rank == message.place.rank)
     reason = "stands before the place to which it returned";
+  if (message.ready_by == Rule::delay_wait && due.place.rank == message.place.rank)
+    reason = "was on that level when its delay ended";
   const auto origin = [&](const machine::Message& copy) {
     return copy.deaths.empty() ? queue.name() : copy.deaths.front().queue;
   };

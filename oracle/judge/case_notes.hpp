@@ -67,6 +67,7 @@ struct CaseNotes {
   std::set<Name> dead_letter_queues;  ///< Only these can hold two copies of an id.
   bool has_untracked_copies = false;  ///< `partitions` may not know of all.
   bool has_transient_messages = false;
+  bool has_noticed_any_one = false;  ///< Of expired messages that only a peek could tell apart.
   Unchecked unchecked;
   std::set<Name> passed_by_empty_gets;  ///< Ids that have not been delivered since.
   /// For order between hidden partitions, in units of a few nanoseconds. Each step adds a little.

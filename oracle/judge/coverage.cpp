@@ -10,6 +10,9 @@ namespace {
 void cite_order(machine::CurrentStep& current, const machine::Queue& queue, const machine::Message& first,
                 const machine::Message& second) {
   const bool tie = first.place.rank == second.place.rank;
+  if (current.profile.order != Order::fifo && (tie || current.profile.order == Order::unspecified)) return;
+  if (first.ready_by == Rule::delay_wait || second.ready_by == Rule::delay_wait)
+    current.cite(Rule::delay_position);
   const auto rank = [&](Number priority) { return machine::rank_of(current.profile, queue, priority); };
   const bool has_levels = rank(current.profile.least_priority) != rank(current.profile.most_priority);
   const bool differ = first.priority.value_or(0) != second.priority.value_or(0);
@@ -17,7 +20,6 @@ void cite_order(machine::CurrentStep& current, const machine::Queue& queue, cons
   if (tie && differ) current.cite(has_levels ? Rule::priority_clamp : Rule::priority_ignored);
   if (has_levels && first.priority.has_value() != second.priority.has_value())
     current.cite(Rule::priority_default);
-  if (first.in_session && first.key == second.key) current.cite(Rule::session_order);
   if (!first.deaths.empty() && !second.deaths.empty()) current.cite(Rule::dead_letter_order);
   if (machine::ready_by(queue, first) == Rule::restart_durable) current.cite(Rule::restart_order);
 }
@@ -27,15 +29,21 @@ void cite_order(machine::CurrentStep& current, const machine::Queue& queue, cons
 void cite_delivery(machine::CurrentStep& current, const machine::Queue& queue,
                    const machine::Message& message, const Delivery& seen) {
   current.cite(Rule::delivery_known);
-  if (seen.priority && message.priority) current.cite(Rule::priority_preserved);
-  if (seen.redelivered)
+  const bool checks_marks = !current.profile.marks_may_be_wrong;
+  if (seen.body && message.body.text) current.cite(Rule::body_unchanged);
+  if (seen.priority && message.priority && checks_marks) current.cite(Rule::priority_preserved);
+  if (seen.redelivered && checks_marks)
     current.cite(machine::ready_by(queue, message) == Rule::restart_durable ? Rule::restart_flags
                                                                             : Rule::delivery_redelivered);
-  if (seen.delivery_count) current.cite(Rule::dead_letter_count);
+  if (seen.delivery_count && checks_marks) current.cite(Rule::dead_letter_count);
   if (queue.partitions() > 1) current.cite(Rule::partition_order);
   if (message.in_session) current.cite(Rule::session_key);
   const auto next = std::next(queue.ready.find(message));
-  if (next != queue.ready.end() && next->place.partition == message.place.partition)
+  if (message.in_session && message.standing.lane != machine::Lane::loose &&
+      queue.indexes.by_session.at(message.key.value()).size() > 1)
+    current.cite(Rule::session_order);
+  if (next != queue.ready.end() && next->place.partition == message.place.partition &&
+      next->place.lane != machine::Lane::loose)
     cite_order(current, queue, message, *next);
 }
 

@@ -21,6 +21,8 @@ std::string_view fate_under(Rule rule) {
       return "it used up its deliveries";
     case Rule::dead_letter_cycle:
       return "it was dropped from a cycle of dead letters";
+    case Rule::dedup_window:
+      return "it was a duplicate";
     case Rule::restart_transient:
       return "the restart removed it";
     default:
@@ -33,6 +35,7 @@ class Explainer {
   explicit Explainer(Mismatch mismatch) : mismatch_(std::move(mismatch)) {}
 
   void note_departure(const machine::Queue& queue, const machine::Message& message, Rule rule) {
+    was_a_duplicate_ = was_a_duplicate_ || rule == Rule::dedup_window;
     if (queue.name() != mismatch_.queue) return;
     ++uncounted_departures_[rule == Rule::ttl_expiry ? Rule::ttl_notice : rule];
     if (!mismatch_.ids.empty() && message.id == mismatch_.ids.front()) {
@@ -47,6 +50,7 @@ class Explainer {
     const auto* publish = std::get_if<Publish>(&step.command);
     const bool publishes_subject = publish != nullptr && is_concerned(publish->id);
     if (publishes_subject && publish->id == mismatch_.ids.front()) publication_ = step;
+    if (publish != nullptr && publish->dedup) note_dedup(step, *publish->dedup, publishes_subject);
     if (const auto* exchange = std::get_if<Exchange>(&step.command))
       exchanges_.try_emplace(exchange->exchange, exchange->type);
     const auto* declare = std::get_if<Declare>(&step.command);
@@ -72,7 +76,7 @@ class Explainer {
     if (mismatch_.question == Mismatch::Question::why_fewer) answer_why_fewer();
     const bool placement_was_shown = publication_ && publication_->observation.partition;
     if (mismatch_.rule == Rule::partition_order && mismatch_.question == Mismatch::Question::where_placed &&
-        !placement_was_shown && placement == Placement::round_robin) {
+        !placement_was_shown && placement != Placement::unspecified) {
       mismatch_.rule = Rule::partition_round_robin;
     }
     for (const Step& step : recent_) exhibits_.push_back(exhibit_of(step, false));
@@ -82,12 +86,22 @@ class Explainer {
   }
 
  private:
+  /// What makes a message a duplicate, or might have, is the last publish that was not one.
+  void note_dedup(const Step& step, const Name& dedup, bool is_the_subject) {
+    const auto earlier = by_dedup_.find(dedup);
+    if (is_the_subject && earlier != by_dedup_.end() && !is_concerned(*id_of(earlier->second.command)) &&
+        *id_of(step.command) == mismatch_.ids.front())
+      exhibits_.push_back(exhibit_of(earlier->second, false));
+    if (!std::exchange(was_a_duplicate_, false) && !step.observation.error) by_dedup_[dedup] = step;
+  }
+
   [[nodiscard]] bool is_concerned(const Name& id) const { return std::ranges::count(mismatch_.ids, id) > 0; }
 
   [[nodiscard]] bool is_relevant(const Step& step, bool on_queue) {
     const Observation& seen = step.observation;
     const Name* consumer = consumer_of(step.command);
-    bool delivers_subject = seen.got && is_concerned(seen.got->id);
+    bool delivers_subject =
+        std::ranges::any_of(got_in(seen), [&](const Delivery& got) { return is_concerned(got.id); });
     if (delivers_subject && consumer != nullptr) holders_.insert(*consumer);
     for (const Push& push : seen.pushed) {
       if (is_concerned(push.delivery.id)) holders_.insert(push.consumer);
@@ -101,7 +115,8 @@ class Explainer {
       case Op::ack:
       case Op::reject:
       case Op::requeue:
-        return is_concerned(std::get<Settle>(step.command).id);
+      case Op::extend:
+        return is_concerned(*id_of(step.command));
       case Op::consume:
       case Op::cancel:
       case Op::close:
@@ -165,6 +180,8 @@ class Explainer {
   std::map<Rule, Number> uncounted_departures_;
   std::map<Name, ExchangeType> exchanges_;
   std::set<Name> holders_;
+  std::map<Name, Step> by_dedup_;
+  bool was_a_duplicate_ = false;
   bool is_declared_ = false;
   bool takes_dead_letters_ = false;
   std::vector<Exhibit> exhibits_;

@@ -44,8 +44,13 @@ bool Follower::receives_in_order(const Queue& queue) {
                       .max_priority = declared.max_priority,
                       .partitions = 1,
                       .lease_ms = declared.lease_ms,
-                      .durable = declared.durable};
-  return declared == plain && machine::orders_levels_strictly(current_.profile) &&
+                      .durable = declared.durable,
+                      .dedup_ms = declared.dedup_ms};
+  const Profile& profile = current_.profile;
+  const bool may_change =
+      profile.changed_redeclare != Strictness::error && profile.changed_redeclare != Strictness::ignored;
+  return declared == plain && machine::orders_levels_strictly(profile) && profile.order == Order::fifo &&
+         !may_change && !machine::may_repeat(profile) && !machine::may_settle_late(profile) &&
          future()->shows_all_order_of(receiver->name());
 }
 
@@ -124,7 +129,9 @@ const Message* Follower::drop(machine::CurrentStep& current, Queue& queue) {
   }
   if (heads.size() > 1 && future() != nullptr) sort_by_likelihood_of_a_drop(queue, heads);
   const Message* dropped = heads[choose_message(heads.size(), false)];
-  if (is_partitioned) placement_of(queue).note_leaving(*dropped, nullptr);
+  if (is_partitioned && current.profile.length_drops == LengthDrops::next)
+    placement_of(queue).note_leaving(*dropped, nullptr);
+  if (is_partitioned) placement_of(queue).assume_availability(dropped->place.partition, true);
   return dropped;
 }
 
@@ -147,14 +154,20 @@ bool Follower::is_about_to_count(const Queue& queue) const {
 }
 
 bool Follower::notices_now(const Queue& queue) {
-  const bool is_counting = is_about_to_count(queue) && step_.observation.count;
-  const Counted counted =
-      op_of(step_.command) == Op::purge || queue.held.empty() ? Counted::ready : current_.profile.count;
-  if (is_counting && counted != Counted::unspecified)
-    return std::ssize(queue.ready) + (counted == Counted::ready ? 0 : std::ssize(queue.held)) >
+  const Profile& profile = current_.profile;
+  const bool is_counting =
+      is_about_to_count(queue) && step_.observation.count && machine::counts_exactly(profile);
+  const bool is_purge = op_of(step_.command) == Op::purge;
+  const bool has_one_answer =
+      is_purge ? (queue.held.empty() || profile.purge_takes_held == false) && queue.delayed.empty()
+               : queue.unavailable.empty() || profile.count_in_outage == CountInOutage::all;
+  if (is_counting && has_one_answer)
+    return std::ssize(queue.ready) +
+               (is_purge || profile.count == Counted::ready ? 0 : std::ssize(queue.held)) >
            *step_.observation.count;
   const Declare& declared = queue.declared;
   const bool shows_only_in_counts = !declared.dead_letter && !declared.max_length && !declared.max_bytes &&
+                                    profile.second_settle != Strictness::adapts &&
                                     current_.profile.crash_may_undo == 0 &&
                                     current_.profile.level_service == LevelService::strict;
   if (shows_only_in_counts && !is_counting) return false;
@@ -169,9 +182,13 @@ bool Follower::notices_now(const Queue& queue) {
 const Message* Follower::notice(machine::CurrentStep& /*current*/, Queue& queue) {
   if (!notices_now(queue)) return nullptr;
   const Declare& declared = queue.declared;
-  const bool are_alike = !declared.max_length && !declared.max_bytes && !notes_.has_transient_messages &&
+  const bool may_be_peeked = current_.profile.peek_shows != PeekShows::deliverable &&
+                             notes_.strategy.future != nullptr && notes_.strategy.future->has_peeks();
+  const bool are_alike = !may_be_peeked && !machine::may_settle_late(current_.profile) &&
+                         !declared.max_length && !declared.max_bytes && !notes_.has_transient_messages &&
                          current_.profile.crash_may_undo == 0 &&
                          current_.profile.level_service == LevelService::strict;
+  notes_.has_noticed_any_one = notes_.has_noticed_any_one || (are_alike && queue.unnoticed.size() > 1);
   if (are_alike && !declared.dead_letter) return &*queue.ready.find(*queue.unnoticed.begin());
 
   std::vector<const Message*> expired;
@@ -218,7 +235,7 @@ machine::DeadLetters::iterator Follower::next_letter(machine::CurrentStep& curre
       return letter.batch != batch || letter.message.key || sighting == nullptr ||
              sighting->partition.value_or(receiver->turn) == receiver->turn;
     };
-    const auto first = current.profile.placement == Placement::round_robin
+    const auto first = current.profile.placement != Placement::unspecified
                            ? std::ranges::find_if(letters, suits_the_turn)
                            : letters.begin();
     if (first != letters.end() && first->batch == batch) letters.splice(letters.begin(), letters, first);

@@ -18,8 +18,7 @@ void Follower::collect_allowed(Queue& queue, Partition partition, const Name& co
                      : !placement_of(queue).may_have_availability(partition, true))
     return;
   const auto consider = [&](const Message& message) {
-    if (machine::has_expired(current_.state, message) || machine::is_locked_against(queue, message, consumer))
-      return;
+    if (machine::is_passed_over(current_, queue, message, &consumer)) return;
     if (seen.origin && !machine::comes_from(queue, message, *seen.origin)) return;
     if (!compare_delivery(current_.profile, queue, message, seen)) found.push_back(&message);
   };
@@ -58,7 +57,8 @@ const Message* Follower::find_allowed(Queue& queue, const Name& consumer, const 
 
   // Now that its partition is known, it must be next there as well.
   if (!placement_of(queue).may_be(message->place.partition, *seen.partition)) {
-    Mismatch mismatch = blame(queue, consumer, seen, op_of(step_.command) != Op::get);
+    Mismatch mismatch =
+        blame(queue, consumer, seen, op_of(step_.command) != Op::get && op_of(step_.command) != Op::peek);
     if (mismatch.ids.size() > 1) throw Mismatch(std::move(mismatch));
     mismatch.rule = message->key ? Rule::partition_key : Rule::partition_order;
     mismatch.allowed = fmt::format(
@@ -87,10 +87,12 @@ Mismatch Follower::blame(const Queue& queue, const Name& consumer, const Deliver
 }
 
 const Message* Follower::commit(Queue& queue, const Message& message, const Name& consumer,
-                                const Delivery& seen) {
+                                const Delivery& seen, bool is_peeking) {
   ++changes_;
-  if (queue.partitions() > 1) placement_of(queue).note_leaving(message, &consumer);
-  if (!notes_.passed_by_empty_gets.empty()) notes_.passed_by_empty_gets.erase(message.id);
+  shown_delivery_count_ = seen.delivery_count;
+  check_sequence(current_, notes_, possible_.sequences, queue, message, seen);
+  if (queue.partitions() > 1) placement_of(queue).note_leaving(message, &consumer, is_peeking);
+  if (!notes_.passed_by_empty_gets.empty() && !is_peeking) notes_.passed_by_empty_gets.erase(message.id);
   if (notes_.counts_rules) cite_delivery(current_, queue, message, seen);
   return &message;
 }
@@ -110,17 +112,6 @@ std::optional<Partition> Follower::next_to_serve(Queue& queue, Partition from, c
   return std::nullopt;
 }
 
-void Follower::note_excused_empty_get(Queue& queue, const Name& consumer) {
-  for (auto partition = next_to_serve(queue, INT64_MIN, consumer); partition;
-       partition = next_to_serve(queue, *partition + 1, consumer)) {
-    const std::vector<const Message*> heads = machine::heads_of(current_, queue, *partition, &consumer);
-    if (heads.empty()) continue;
-    notes_.unchecked.emplace(Rule::delivery_available, empty_gets_were_excused);
-    notes_.passed_by_empty_gets.insert(heads.front()->id);
-    return;
-  }
-}
-
 /// A message that `consumer` could have had. A hidden partition is excused if it may be in an outage, and
 /// then is.
 const Message* Follower::find_unexcused(Queue& queue, const Name& consumer) {
@@ -136,22 +127,29 @@ const Message* Follower::find_unexcused(Queue& queue, const Name& consumer) {
   return nullptr;
 }
 
-const Message* Follower::answer_get(machine::CurrentStep& current, Queue& queue, const Name& consumer) {
-  const Observation& seen = step_.observation;
-  if (seen.error) return nullptr;
-  if (seen.got) {
-    const Message* message = find_allowed(queue, consumer, *seen.got);
-    if (message == nullptr) throw blame(queue, consumer, *seen.got, false);
-    return commit(queue, *message, consumer, *seen.got);
-  }
-  if (current.profile.get_may_be_empty && !seen.patient) {
-    note_excused_empty_get(queue, consumer);
-  } else if (const Message* waiting = find_unexcused(queue, consumer)) {
-    Mismatch mismatch = blame_silence(queue, *waiting, consumer, false);
-    if (seen.patient) mismatch.observed += ", however often it was tried";
-    throw Mismatch(std::move(mismatch));
-  }
-  return nullptr;
+/// The message that `seen` names among some that may come in any order.
+const Message* Follower::find_among(Queue& queue, std::vector<const Message*> unready, const Delivery& seen) {
+  std::erase_if(unready, [&](const Message* message) {
+    const Partition stored_in = message->place.partition;
+    if (is_stand_in(stored_in) &&
+        (!placement_of(queue).may_have_availability(stored_in, true) ||
+         (seen.partition && (!placement_of(queue).may_be(stored_in, *seen.partition) ||
+                             queue.unavailable.contains(*seen.partition)))))
+      return true;
+    Delivery unmarked = seen;
+    unmarked.redelivered.reset();
+    unmarked.delivery_count.reset();
+    return (seen.origin && !machine::comes_from(queue, *message, *seen.origin)) ||
+           compare_delivery(current_.profile, queue, *message, unmarked).has_value();
+  });
+  if (unready.empty()) return nullptr;
+  const Message* message = unready[current_.pick(unready.size())];
+  if (is_stand_in(message->place.partition))
+    placement_of(queue).note_seen(message->place.partition, seen.partition);
+  ++changes_;
+  shown_delivery_count_.reset();
+  check_sequence(current_, notes_, possible_.sequences, queue, *message, seen);
+  return message;
 }
 
 }  // namespace mqspec::oracle

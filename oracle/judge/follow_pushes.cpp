@@ -54,7 +54,10 @@ Follower::Stream* Follower::stream_expecting(const Queue& queue, const Name& id,
 /// twice in a step, and where partitions are hidden, going first is overtaking.
 bool Follower::is_contested(Queue& queue, const Stream& stream, const Message& message) {
   if (streams_.size() == 1) return false;
-  const bool may_come_twice = queue.declared.lease_ms || notes_.dead_letter_queues.contains(queue.name());
+  // Where a session has no order, whoever goes first may lock it against the others.
+  if (message.in_session && message.standing.lane == machine::Lane::loose) return true;
+  const bool may_come_twice = queue.declared.lease_ms || machine::may_repeat(current_.profile) ||
+                              notes_.dead_letter_queues.contains(queue.name());
   const auto is_due = [&](const Message* one) {
     return stream_expecting(queue, one->id, &stream, false) != nullptr;
   };
@@ -67,7 +70,7 @@ bool Follower::is_contested(Queue& queue, const Stream& stream, const Message& m
 
 // Any other delivery forbids none, so taking a push that is allowed finds an interleaving if there is one.
 std::optional<machine::Offer> Follower::next_push(machine::CurrentStep& current, Queue& queue) {
-  if (queue.ready.empty()) return std::nullopt;
+  if (queue.ready.empty()) return next_repeat(queue);
   const auto take = [&](Stream& stream, const Message& message) {
     const Push& push = *stream.pushes[stream.next++];
     return machine::Offer{commit(queue, message, push.consumer, push.delivery), push.consumer};
@@ -98,7 +101,30 @@ std::optional<machine::Offer> Follower::next_push(machine::CurrentStep& current,
     Stream& stream = *contested[current.pick(contested.size())];
     if (const Message* message = allowed_for(stream)) return take(stream, *message);
   }
+  if (std::optional<machine::Offer> repeat = next_repeat(queue)) return repeat;
   if (!notes_.pushes_are_steps) check_nothing_is_due(queue);
+  return std::nullopt;
+}
+
+/// A push of what is not ready. If the step has more to do, that may make it ready yet.
+std::optional<machine::Offer> Follower::next_repeat(Queue& queue) {
+  if (!machine::may_repeat(current_.profile)) return std::nullopt;
+  const machine::State& state = current_.state;
+  const bool has_more_to_do =
+      state.slack_ms > 0 || !current_.in_transit.empty() ||
+      (!state.deadlines.empty() && state.deadlines.begin()->at_ms <= current_.until_ms);
+  for (Stream* stream : streams_by_queue_[queue.name()]) {
+    if (subscription_to(queue, *stream) == nullptr) continue;
+    const Push& push = *stream->pushes[stream->next];
+    const std::vector<const Message*> copies = machine::repeatable(current_, queue, &push.delivery.id);
+    if (copies.empty() || !queue.indexes.with_credit.contains(push.consumer) ||
+        (has_more_to_do && current_.either()))
+      continue;
+    if (const Message* message = find_among(queue, copies, push.delivery)) {
+      ++stream->next;
+      return machine::Offer{message, push.consumer};
+    }
+  }
   return std::nullopt;
 }
 

@@ -50,7 +50,9 @@ void Follower::note_command() {
 RuleSet Follower::run() {
   current_.changed_queues.swap(notes_.spare_queues);
   note_command();
-  for (const Stream& stream : notes_.pushes_are_steps ? std::span(streams_) : std::span<Stream>()) {
+  for (const Stream& stream : notes_.pushes_are_steps || machine::may_repeat(current_.profile)
+                                  ? std::span(streams_)
+                                  : std::span<Stream>()) {
     if (const auto* subscription = machine::subscription_of(possible_.state, stream.pushes.front()->consumer))
       current_.mark_changed(possible_.state.queues.at(subscription->queue));
   }
@@ -82,11 +84,7 @@ void Follower::check_answer() {
   const Observation& due = current_.shown;
   if (seen.error && !due.error) throw blame_refusal(current_, step_.command, *seen.error);
   if (seen.error) return;
-  if (seen.got && !due.got) {
-    throw Mismatch{.rule = Rule::delivery_known,
-                   .observed = "get delivered a message",
-                   .allowed = "none: the queue does not exist"};
-  }
+  if (got_in(seen).size() > got_so_far_) check_all_got_was_due();
   if (seen.count && due.count && seen.count != due.count)
     throw blame_count(current_, step_.command, *seen.count);
   if (seen.capacity && due.capacity && seen.capacity != due.capacity) {
@@ -153,8 +151,10 @@ Arrival Follower::arrival_of(const Queue& queue, const Message& message) {
   if (publish == nullptr || (publish->exchange && seen.error)) return {};
   if (seen.error) return {false, seen.error};
   Arrival arrival{.accepted = true, .partition = publish->exchange ? std::nullopt : seen.partition};
-  const bool is_hidden = !arrival.partition && queue.partitions() > 1 &&
-                         (message.key || current_.profile.placement == Placement::unspecified);
+  const bool is_hidden =
+      !arrival.partition && queue.partitions() > 1 &&
+      (message.key || current_.profile.placement == Placement::unspecified ||
+       (current_.profile.placement == Placement::round_robin_from_any && !queue.has_a_turn));
   if (is_hidden && !notes_.dead_letter_queues.contains(queue.name()) && !publish->exchange &&
       future() != nullptr) {
     if (const Future::Sighting* sighting = future()->next(queue.name(), message.id, notes_.steps))
@@ -183,7 +183,8 @@ const machine::Held& Follower::settle(machine::CurrentStep& current, Queue& queu
                                       machine::Refusals& refusals) {
   const machine::Held& held = Chooser::settle(current, queue, copies, refusals);
   const Partition stored_in = held.message.place.partition;
-  if (!is_stand_in(stored_in) || queue.unavailable.empty()) return held;
+  if (!is_stand_in(stored_in) || queue.unavailable.empty() || !machine::outage_refuses_settle(current))
+    return held;
   HiddenPlacement placement = placement_of(queue);
   const bool as_seen = !step_.observation.error;
   const bool available = placement.may_have_availability(stored_in, as_seen) == as_seen;
@@ -201,7 +202,11 @@ void Follower::readied(const Queue& queue, const Message& message) {
 void Follower::departed(const Queue& queue, const Message& message, Rule rule) {
   ++changes_;
   if (notes_.on_departure) notes_.on_departure(queue, message, rule);
-  if (queue.partitions() > 1 && rule != Rule::dead_letter_cycle)
+  if (rule == Rule::purge_ready)
+    notes_.unchecked.emplace(
+        rule,
+        "a purge that was still running may have taken what was published after it, so a loss may not show");
+  if (queue.partitions() > 1 && rule != Rule::dead_letter_cycle && rule != Rule::dedup_window)
     placement_of(possible_.state.queues.at(queue.name())).note_departed(message);
 }
 

@@ -4,6 +4,7 @@
 #include "model/machine/choice_paths.hpp"
 #include "oracle/judge/hidden/hidden_placement.hpp"
 #include "oracle/judge/mismatch.hpp"
+#include "oracle/judge/sequences.hpp"
 
 namespace mqspec::oracle {
 
@@ -13,6 +14,7 @@ using machine::ChoicePaths;
 struct PossibleState {
   machine::State state;
   std::map<Name, HiddenPartitions> hidden;  ///< For partitioned queues.
+  Sequences sequences{};
   auto operator<=>(const PossibleState&) const = default;
 };
 
@@ -59,16 +61,34 @@ class Follower final : public machine::Chooser {
   void forget_what_a_restart_ends();
 
   // follow_deliveries.cpp
-  const Message* answer_get(machine::CurrentStep& current, Queue& queue, const Name& consumer) override;
   const Message* find_allowed(Queue& queue, const Name& consumer, const Delivery& seen);
   void collect_allowed(Queue& queue, Partition partition, const Name& consumer, const Delivery& seen,
                        std::vector<const Message*>& found);
   [[nodiscard]] Mismatch blame(const Queue& queue, const Name& consumer, const Delivery& seen,
                                bool pushed) const;
-  const Message* commit(Queue& queue, const Message& message, const Name& consumer, const Delivery& seen);
+  const Message* commit(Queue& queue, const Message& message, const Name& consumer, const Delivery& seen,
+                        bool is_peeking = false);
   std::optional<Partition> next_to_serve(Queue& queue, Partition from, const Name& consumer);
   const Message* find_unexcused(Queue& queue, const Name& consumer);
+  const Message* find_among(Queue& queue, std::vector<const Message*> unready, const Delivery& seen);
+
+  // follow_gets.cpp
+  const Message* answer_get(machine::CurrentStep& current, Queue& queue,
+                            const machine::Asking& asking) override;
+  const Message* follow_got(Queue& queue, const machine::Asking& asking, const Delivery& seen);
+  void check_nothing_is_left(Queue& queue, const machine::Asking& asking);
   void note_excused_empty_get(Queue& queue, const Name& consumer);
+  void check_all_got_was_due();
+
+  // follow_freedoms.cpp
+  bool objects(machine::CurrentStep& current, Error error) override;
+  Number count(machine::CurrentStep& current, const Queue& queue, Number least, Number most) override;
+  bool is_out(machine::CurrentStep& current, Queue& queue, const Message& message) override;
+  Number first_turn(machine::CurrentStep& current, const Queue& queue, const Message& message) override;
+  bool takes_away(machine::CurrentStep& current, const Queue& queue, const Message& message,
+                  bool is_ready) override;
+  std::optional<Number> forgiven(machine::CurrentStep& current, const Message& message) override;
+  bool comes_to(machine::CurrentStep& current) override;
 
   // follow_pushes.cpp
   std::optional<machine::Offer> next_push(machine::CurrentStep& current, Queue& queue) override;
@@ -76,6 +96,7 @@ class Follower final : public machine::Chooser {
   Stream* stream_expecting(const Queue& queue, const Name& id, const Stream* other_than, bool at_once);
   [[nodiscard]] const machine::Subscription* subscription_to(const Queue& queue, const Stream& stream) const;
   bool is_contested(Queue& queue, const Stream& stream, const Message& message);
+  std::optional<machine::Offer> next_repeat(Queue& queue);
   void check_nothing_is_due(Queue& queue);
 
   // follow_deaths.cpp
@@ -110,6 +131,8 @@ class Follower final : public machine::Chooser {
   std::set<std::pair<const Queue*, Number>> sorted_batches_;
   std::size_t changes_ = 0;  // Arrivals, deliveries and departures.
   std::tuple<const Queue*, std::size_t, std::size_t> last_declined_{};
+  std::size_t got_so_far_ = 0;
+  std::optional<Number> shown_delivery_count_;  // Of the delivery in hand.
   bool excused_ = false;
   bool has_guessed_ = false;
 };

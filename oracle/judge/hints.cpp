@@ -13,18 +13,23 @@ class Trials {
     subject.replay([&](const Step& step) {
       const Observation& seen = step.observation;
       if (!seen.error) used_.add_those_of(step.command);
-      const auto is_beyond_the_first = [](const Push& push) { return push.delivery.partition > 0; };
-      if (seen.partition > 0 || (seen.got && seen.got->partition > 0) ||
-          std::ranges::any_of(seen.pushed, is_beyond_the_first))
-        used_.add(Feature{Op::declare, "partitions"});
+      bool is_beyond_the_first = seen.partition > 0;
+      for_each_delivery(seen, [&](const Delivery& delivery) {
+        is_beyond_the_first = is_beyond_the_first || delivery.partition > 0;
+      });
+      if (is_beyond_the_first) used_.add(Feature{Op::declare, "partitions"});
+      mentioned_.add_those_of(step.command);
       work_left_ -= std::min<std::size_t>(work_left_, 1);
       return work_left_ > 0;
     });
   }
 
+  /// Also in steps that were refused.
+  [[nodiscard]] const Features& mentioned() const { return mentioned_; }
+
   /// A pass that leaves order unchecked, or a message unseen behind an empty get, may hide the very fault.
   bool is_explained_by(const Profile& profile) {
-    if (work_left_ == 0 || !needs_only(used_, profile, subject_.profile)) return false;
+    if (work_left_ == 0 || !may_be_proposed(used_, profile, subject_.profile)) return false;
     const Outcome outcome = judge_case({profile, subject_.slack_ms, subject_.replay}, work_left_);
     work_left_ -= std::min(work_left_, outcome.work);
     return outcome.ruling == Ruling::fine && !outcome.unchecked.contains(Rule::partition_order) &&
@@ -34,13 +39,15 @@ class Trials {
  private:
   const SequentialCase& subject_;
   Features used_;
+  Features mentioned_;
   std::size_t work_left_ = 600'000;
 };
 
 }  // namespace
 
-bool needs_only(const Features& offered, const Profile& profile, const Profile& start) {
+bool may_be_proposed(const Features& offered, const Profile& profile, const Profile& start) {
   return std::ranges::none_of(all_knobs(), [&](const Knob& knob) {
+    if (knob.leeway == Leeway::hides_faults) return knob.promises_less(profile, start);
     return knob.needs && !offered.has(*knob.needs) && knob.differs(profile, start);
   });
 }
@@ -57,7 +64,7 @@ std::string what_it_gives_up(const Knob& knob, const Profile& profile, const Pro
 std::vector<Variant> explaining_variants(const SequentialCase& subject) {
   Trials trials(subject);
   std::vector<Variant> found;
-  const std::vector<Variant> variants = variants_of(subject.profile);
+  const std::vector<Variant> variants = variants_of(subject.profile, trials.mentioned());
   for (const bool only_loosens : {false, true}) {
     for (const Variant& variant : variants) {
       const bool is_another_number = !found.empty() && variant.knob == found.back().knob &&

@@ -7,7 +7,7 @@
 namespace mqspec::oracle {
 
 /// False if `profile` differs from `start` in a knob that needs a feature which is not `offered`.
-bool needs_only(const Features& offered, const Profile& profile, const Profile& start);
+bool may_be_proposed(const Features& offered, const Profile& profile, const Profile& start);
 /// For example: which gives up requeue.position
 std::string what_it_gives_up(const Knob& knob, const Profile& profile, const Profile& start);
 

@@ -13,9 +13,10 @@ constexpr Number effort_per_step = 300;
 }  // namespace
 
 std::size_t size_of(const PossibleState& possible) {
-  std::size_t size = 1;
+  std::size_t size = 1 + possible.sequences.size;
   for (const auto& [name, queue] : possible.state.queues)
-    size += 2 + queue.ready.size() + queue.held.size() + queue.lately_removed.size();
+    size += 2 + queue.ready.size() + queue.held.size() + queue.lately_removed.size() + queue.delayed.size() +
+            queue.gone.size() + queue.dedup_ends_ms.size();
   return size;
 }
 

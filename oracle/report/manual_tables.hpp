@@ -7,8 +7,7 @@
 namespace mqspec::oracle {
 
 std::string basis_in_words(const RuleText& rule);
-std::string differences_from_reference(const Profile& profile, std::string_view mark,
-                                       std::string_view separator);
+std::string differences_from_reference(const Profile& profile);
 
 // These are Markdown.
 std::string table_of_rules(std::span<const RuleText> rules);

@@ -63,10 +63,11 @@ std::string why_skipped(const Findings& findings, Rule rule) {
       lacking != findings.lacking.end() && !lacking->second.empty()) {
     return fmt::format("the target lacks {}", fmt::join(lacking->second, ", "));
   }
-  static const std::map<Rule, std::string_view> shown_by{{Rule::priority_preserved, "priority"},
-                                                         {Rule::delivery_redelivered, "redelivered"},
-                                                         {Rule::restart_flags, "redelivered"},
-                                                         {Rule::dead_letter_count, "delivery_count"}};
+  static const std::map<Rule, std::string_view> shown_by{
+      {Rule::priority_preserved, "priority"}, {Rule::delivery_redelivered, "redelivered"},
+      {Rule::restart_flags, "redelivered"},   {Rule::dead_letter_count, "delivery_count"},
+      {Rule::sequence_rises, "sequence"},     {Rule::sequence_stays, "sequence"},
+      {Rule::body_unchanged, "body"}};
   if (shown_by.contains(rule)) return fmt::format("no delivery showed its '{}'", shown_by.at(rule));
   return "no case reached it under this profile";
 }

@@ -12,7 +12,7 @@ namespace impl {
 class Broker;
 }
 
-/// Shows every optional observation. Time is virtual. Not thread-safe.
+/// Shows every optional observation, but `sequence` only if asked. Time is virtual. Not thread-safe.
 class Engine {
  public:
   /// Throws std::invalid_argument for a profile that it does not cover.
@@ -21,9 +21,11 @@ class Engine {
   Engine& operator=(Engine&& other) noexcept;
   ~Engine();
 
-  /// True of reference, rabbitmq, rabbitmq-3.10, apsaramq, both service-bus profiles, and variants of
-  /// them that only narrow a range.
+  /// True of every built-in profile but the quorum ones and beanstalkd, and of many variants of them.
   static bool covers(const Profile& profile);
+
+  /// From now on, deliveries show `sequence` too.
+  void show_sequences();
 
   Observation apply(const Command& command);
 

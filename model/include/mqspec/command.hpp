@@ -29,6 +29,8 @@ struct Declare {
   std::optional<Number> ttl_ms{};
   std::optional<Number> lease_ms{};
   bool durable = true;
+  std::optional<Number> delay_ms{};
+  std::optional<Number> dedup_ms{};
   auto operator<=>(const Declare&) const = default;
 };
 
@@ -57,6 +59,9 @@ struct Publish {
   std::optional<Number> ttl_ms{};
   std::optional<Name> session{};
   bool persistent = true;
+  std::optional<Number> delay_ms{};
+  std::optional<Name> dedup{};
+  std::optional<std::string> body{};
   bool operator==(const Publish&) const = default;
 };
 
@@ -64,6 +69,8 @@ struct Get {
   Name queue{};
   Name consumer{};
   bool ack = false;
+  std::optional<Number> max{};  ///< With it, the answer is Observation::batch.
+  std::optional<Number> lease_ms{};
   bool operator==(const Get&) const = default;
 };
 
@@ -84,6 +91,7 @@ struct Settle {
   Name id{};
   std::optional<Name> origin{};
   std::optional<Number> delivery{};
+  std::optional<Number> delay_ms{};  ///< For a requeue.
   bool operator==(const Settle&) const = default;
 };
 
@@ -129,8 +137,23 @@ struct Restart {
   bool operator==(const Restart&) const = default;
 };
 
+struct Extend {
+  Name queue{};
+  Name id{};
+  std::optional<Number> delivery{};
+  Number lease_ms = 0;
+  std::optional<Name> origin{};
+  bool operator==(const Extend&) const = default;
+};
+
+struct Peek {
+  Name queue{};
+  std::optional<Number> max{};  ///< With it, the answer is Observation::batch.
+  bool operator==(const Peek&) const = default;
+};
+
 /// Later releases may add alternatives at the end, so give a visitor a fallback.
 using Command = std::variant<Declare, Exchange, Bind, Publish, Get, Consume, Settle, Cancel, Close, Count,
-                             Purge, Fail, Recover, Advance, Restart>;
+                             Purge, Fail, Recover, Advance, Restart, Extend, Peek>;
 
 }  // namespace mqspec

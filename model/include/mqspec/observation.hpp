@@ -29,6 +29,8 @@ struct Delivery {
   std::optional<Number> partition{};
   std::optional<Number> delivery_count{};
   std::optional<Name> origin{};
+  std::optional<std::uint64_t> sequence{};
+  std::optional<std::string> body{};
   bool operator==(const Delivery&) const = default;
 };
 
@@ -48,6 +50,7 @@ struct Observation {
   std::string detail{};  ///< The target's own words. Never checked.
   /// For an empty get: it was tried until any ready message had to come, so `get_may_be_empty` is no excuse.
   bool patient = false;
+  std::vector<Delivery> batch{};  ///< In place of `got`, after a get or a peek with `max`.
   bool operator==(const Observation&) const = default;
 };
 

@@ -9,7 +9,8 @@
 
 namespace mqspec {
 
-enum class Strictness : std::uint8_t { error, ignored, unspecified };
+/// `adapts`: the broker makes the command fit, in a way that each knob has its own word for.
+enum class Strictness : std::uint8_t { error, ignored, unspecified, adapts };
 enum class PriorityApplies : std::uint8_t { if_declared, always, never, unspecified };
 enum class Direction : std::uint8_t { larger_first, smaller_first, unspecified };
 enum class Levels : std::uint8_t { declared_cap, fixed_cap, uncapped, steps, unspecified };
@@ -18,11 +19,25 @@ enum class ReturnTo : std::uint8_t { original, front, back, returns_lane, unspec
 enum class OnCancel : std::uint8_t { keeps, returns, unspecified };
 enum class PrefetchZero : std::uint8_t { unlimited, nothing, capped, unspecified };
 enum class Counted : std::uint8_t { ready, ready_and_held, unspecified };
-enum class Placement : std::uint8_t { round_robin, unspecified };
-enum class Expiry : std::uint8_t { at_once, at_head, unspecified };
+enum class Placement : std::uint8_t { round_robin, unspecified, round_robin_from_any };
+enum class Expiry : std::uint8_t { at_once, at_head, unspecified, at_level_head };
 enum class DropHead : std::uint8_t { before_pushes, after_pushes, unspecified };
 enum class RejectOverflow : std::uint8_t { exact, lagging };
 enum class AmqpQueueType : std::uint8_t { classic, quorum };
+enum class Order : std::uint8_t { fifo, levels_only, unspecified };
+enum class SessionOrder : std::uint8_t { by_level, as_published, unspecified };
+enum class SessionLock : std::uint8_t { none, while_held, until_close, sticky, unspecified };
+enum class SequenceRises : std::uint8_t { per_partition, per_partition_once_ready, per_session, unspecified };
+enum class CloseCounts : std::uint8_t { always, never, not_in_sessions, unspecified };
+enum class Repeats : std::uint8_t { never, after_settling, unspecified };
+enum class LengthDrops : std::uint8_t { next, least_urgent, unspecified };
+enum class PeekShows : std::uint8_t { deliverable, also_withheld, unspecified };
+enum class HeldInOutage : std::uint8_t { stuck, settles, returns, unspecified };
+enum class CountInOutage : std::uint8_t { all, available, error, unspecified };
+enum class GetInOutage : std::uint8_t { error_if_all, error_if_any, no_error, unspecified };
+
+/// Empty: unspecified.
+using Whether = std::optional<bool>;
 
 /// The default values are the `reference` profile. Later releases may add knobs at the end.
 struct Profile {
@@ -76,6 +91,47 @@ struct Profile {
   Number crash_may_undo = 0;
 
   AmqpQueueType amqp_queue_type = AmqpQueueType::classic;
+
+  Order order = Order::fifo;
+  bool sessions_may_overtake = false;
+  SessionOrder session_order = SessionOrder::by_level;
+  SessionLock session_lock = SessionLock::while_held;
+  Whether session_blocks_holder = false;
+  Strictness missing_session = Strictness::ignored;
+  SequenceRises sequence_rises = SequenceRises::per_partition;
+
+  Whether holds_outlive_close = false;
+  Whether holds_outlive_restart = false;
+  CloseCounts close_counts = CloseCounts::always;
+  Whether requeue_counts = true;
+  Whether dies_at_next_get = false;
+  Repeats repeats = Repeats::never;
+  bool marks_may_be_wrong = false;
+
+  Number default_lease_ms = 0;  ///< 0: none.
+  Number most_lease_ms = largest_number;
+  Number time_grain_ms = 1;
+  bool accepts_publish_delay = true;
+  Number most_delay_ms = largest_number;
+  Number default_dedup_ms = 0;  ///< 0: none.
+
+  Strictness declare_out_of_range = Strictness::error;
+  Strictness same_redeclare = Strictness::ignored;
+  bool redeclare_ignores_omitted = false;
+  bool count_may_lag = false;
+  Whether length_counts_held = false;
+  LengthDrops length_drops = LengthDrops::next;
+  Whether purge_takes_held = false;
+  Whether purge_takes_delayed{};
+  Number purge_lasts_ms = 0;
+
+  bool batch_may_be_short = false;
+  Number most_in_batch = largest_number;
+  PeekShows peek_shows = PeekShows::deliverable;
+
+  HeldInOutage held_in_outage = HeldInOutage::stuck;
+  CountInOutage count_in_outage = CountInOutage::all;
+  GetInOutage get_in_outage = GetInOutage::error_if_all;
 
   bool operator==(const Profile&) const = default;
 };

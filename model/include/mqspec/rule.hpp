@@ -61,6 +61,16 @@ enum class Rule : std::uint8_t {
   restart_transient,
   restart_order,
   restart_flags,
+  delay_wait,
+  delay_position,
+  dedup_window,
+  lease_extend,
+  lease_own,
+  batch_size,
+  peek_next,
+  sequence_rises,
+  sequence_stays,
+  body_unchanged,
 };
 
 struct RuleText {

@@ -58,7 +58,10 @@ struct OutOfScope : std::invalid_argument {
 /// this is for reading and for small cases, and mqspec::step is for large ones. Throws OutOfScope.
 std::vector<Outcome> outcomes(const Profile& profile, const State& state, const Command& command);
 
-/// Throws OutOfScope for limits, time, sessions and restarts, and for the knobs that it does not read.
+/// Throws OutOfScope for limits, time, sessions and the other extensions, and for a knob that it does not
+/// read and that bears on the command.
 void require_in_scope(const Profile& profile, const Command& command);
+/// Also where a message is on the last delivery that the profile's default limit allows.
+void require_in_scope(const Profile& profile, const State& state, const Command& command);
 
 }  // namespace mqspec::spec

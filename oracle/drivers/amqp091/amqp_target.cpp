@@ -8,6 +8,7 @@
 #include "oracle/drivers/amqp091/client.hpp"
 #include "oracle/drivers/fresh_names.hpp"
 #include "oracle/drivers/process/process.hpp"
+#include "oracle/drivers/rabbitmq_versions.hpp"
 #include "oracle/io/escape.hpp"
 #include "oracle/io/output.hpp"
 
@@ -51,25 +52,25 @@ class AmqpTarget final : public RemoteTarget {
 
   Capabilities capabilities() override {
     const Connection& connection = client().connection();
+    product_ = connection.server_property("product");
     version_ = connection.server_property("version");
-    Capabilities capabilities{fmt::format("{} {}, {} queues", connection.server_property("product"), version_,
-                                          settings_.quorum ? "quorum" : "classic"),
-                              {"declare", "exchange", "bind", "publish", "get", "consume", "ack", "reject",
-                               "requeue", "cancel", "close", "count", "purge"},
-                              {"max_priority", "max_length", "overflow", "dead_letter", "delivery_limit",
-                               "ttl_ms", "routing_key", "priority", "consumer", "ack", "prefetch", "origin"},
-                              true,
-                              true};
+    Capabilities capabilities{
+        fmt::format("{} {}, {} queues", product_, version_, settings_.quorum ? "quorum" : "classic"),
+        {"declare", "exchange", "bind", "publish", "get", "consume", "ack", "reject", "requeue", "cancel",
+         "close", "count", "purge"},
+        {"max_priority", "max_length", "overflow", "dead_letter", "delivery_limit", "ttl_ms", "routing_key",
+         "priority", "consumer", "ack", "prefetch", "origin"},
+        true,
+        true};
     restarts_.add_to(capabilities);
-    if (settings_.survives_restarts)
-      capabilities.fields.insert(capabilities.fields.end(), {"durable", "persistent"});
+    if (settings_.survives_restarts) capabilities.fields.emplace_back("persistent");
+    if (settings_.survives_restarts && !refuses_transient_queues(product_, version_))
+      capabilities.fields.emplace_back("durable");
     return capabilities;
   }
 
-  [[nodiscard]] Name suggested_profile() const override {
-    const bool is_old = version_.starts_with("3.");
-    if (settings_.quorum) return is_old ? "rabbitmq-quorum-3.10" : "rabbitmq-quorum-4.2";
-    return is_old ? "rabbitmq-3.10" : "rabbitmq";
+  [[nodiscard]] Advice advice() const override {
+    return advise_on_broker(product_, version_, settings_.quorum);
   }
 
   void reset() override {
@@ -172,6 +173,7 @@ class AmqpTarget final : public RemoteTarget {
   AmqpClient::Settings settings_;
   Milliseconds timeout_{};
   std::unique_ptr<AmqpClient> client_;
+  std::string product_;
   std::string version_;
   FreshNames names_;
   std::set<Name> queues_;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "impl/scope.hpp"
+#include "model/machine/machine.hpp"
 #include "mqspec/engine.hpp"
-#include "mqspec/model.hpp"
 #include "oracle/format/trace/capabilities.hpp"
 #include "oracle/io/dice.hpp"
 
@@ -11,12 +11,17 @@ namespace mqspec::oracle {
 
 class EngineTarget : public Target {
  public:
-  explicit EngineTarget(Profile profile) : profile_(std::move(profile)), engine_(profile_) {}
+  explicit EngineTarget(Profile profile) : profile_(std::move(profile)), engine_(profile_) {
+    engine_.show_sequences();
+  }
 
   Capabilities capabilities() override {
     return capabilities_of("the built-in engine", impl::handled_features());
   }
-  void reset() override { engine_ = Engine(profile_); }
+  void reset() override {
+    engine_ = Engine(profile_);
+    engine_.show_sequences();
+  }
   Observation apply(const Command& command) override { return engine_.apply(command); }
 
  private:
@@ -25,29 +30,31 @@ class EngineTarget : public Target {
 };
 
 /// The model, with every free choice left to chance. Each case starts from the same seed.
-class Simulator : public Target {
+class Simulator : public Target, private machine::Chooser {
  public:
   Simulator(Profile profile, std::uint64_t seed) : profile_(std::move(profile)), seed_(seed), dice_(seed) {}
 
   Capabilities capabilities() override { return capabilities_of("the model"); }
 
   void reset() override {
-    state_ = State();
+    state_ = {};
     dice_ = Dice(seed_);
   }
 
   Observation apply(const Command& command) override {
-    Transition next = step(profile_, std::move(state_), command,
-                           [this](std::size_t options) { return dice_.below(options); });
-    state_ = std::move(next.state);
-    return std::move(next.observation);
+    machine::CurrentStep step{profile_, state_, *this};
+    step.shows_sequence = true;
+    machine::run_step(step, command);
+    return std::move(step.shown);
   }
 
  private:
+  std::size_t pick(std::size_t options) override { return dice_.below(options); }
+
   Profile profile_;
   std::uint64_t seed_;
   Dice dice_;
-  State state_;
+  machine::State state_;
 };
 
 }  // namespace mqspec::oracle

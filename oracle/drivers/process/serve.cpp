@@ -21,7 +21,8 @@ void answer(Target& target, const Entry& request, JsonWriter& reply) {
   } else {
     write_observation(
         reply, *request.op,
-        request.op == Op::poll ? Observation{.pushed = target.poll()} : target.apply(request.step.command));
+        request.op == Op::poll ? Observation{.pushed = target.poll()} : target.apply(request.step.command),
+        request.op != Op::poll && asks_for_a_batch(request.step.command));
   }
 }
 

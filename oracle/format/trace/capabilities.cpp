@@ -9,6 +9,15 @@
 namespace mqspec::oracle {
 namespace {
 
+bool needs_its_op(Feature feature) {
+  bool needs = false;
+  const Command command = blank_command(feature.op);
+  visit_fields(command, [&](Field field, const auto&, const FieldText& about) {
+    needs = needs || (field == feature.field && about.tact == Tact::needs_its_op);
+  });
+  return needs;
+}
+
 /// Each optional field, as "op.field" and as a bare name for every op.
 const std::map<std::string, Features>& fields_by_folded_name() {
   static const std::map<std::string, Features> fields = [] {
@@ -16,7 +25,7 @@ const std::map<std::string, Features>& fields_by_folded_name() {
     for (const Feature feature : Features::everything().list()) {
       if (feature.field == the_op_itself) continue;
       all[folded(feature.name())].add(feature);
-      all[folded(feature.field.name())].add(feature);
+      if (!needs_its_op(feature)) all[folded(feature.field.name())].add(feature);
     }
     return all;
   }();
@@ -43,7 +52,8 @@ void check_needless_field(std::string_view name) {
   const Observation observation{.got = Delivery()};
   visit_fields(command, look);
   visit_shown(op_of(command), observation, look);
-  if (op_of(command) == Op::get || op_of(command) == Op::consume) visit_fields_of(*observation.got, look);
+  if (op_of(command) == Op::get || op_of(command) == Op::peek || op_of(command) == Op::consume)
+    visit_fields_of(*observation.got, look);
   if (!is_there)
     throw BadRecord("the target lists the unknown field " + quote(name) + ": that op does not have it");
 }

@@ -46,22 +46,22 @@ void CaseGuard::check(const Step& step) {
 
 void CaseGuard::check_as_if_read(const Step& step) {
   const auto refuse = [&](std::string cause) { throw InputError(file_, step.line, std::move(cause)); };
-  const auto check_name = [&]<class Value>(Field field, const Value& value, const FieldText&) {
+  const auto check_name = [&]<class Value>(Field field, const Value& value, const FieldText& about) {
     std::size_t bytes = 0;
     if constexpr (std::is_same_v<Value, Name>) bytes = value.size();
     if constexpr (std::is_same_v<Value, std::optional<Name>>) bytes = value ? value->size() : 0;
-    if (bytes > limits::name_bytes)
+    if (bytes > limits::name_bytes && about.role != Role::text)
       refuse(fmt::format("'{}' is longer than the limit of {} bytes", field.name(), limits::name_bytes));
   };
   const Observation& seen = step.observation;
   visit_fields(step.command, check_name);
-  if (seen.got) visit_fields_of(*seen.got, check_name);
-  for (const Push& push : seen.pushed) visit_fields_of(push.delivery, check_name);
+  for_each_delivery(seen, [&](const Delivery& delivery) { visit_fields_of(delivery, check_name); });
 
   const auto* publish = std::get_if<Publish>(&step.command);
   if (publish != nullptr && publish->exchange && !publish->queue.empty())
     refuse("publish has both 'queue' and 'exchange'; give one");
-  if (seen.got && seen.error) refuse("this get has both a delivery and an error");
+  if (seen.error && !got_in(seen).empty()) refuse("this get has both a delivery and an error");
+  if (seen.got && !seen.batch.empty()) refuse("this get has both 'got' and a batch; give one");
   const Op op = op_of(step.command);
   visit_shown(op, seen, [&]<class Value>(Field field, const Value& value, const auto& about) {
     const bool may_be_empty = std::is_same_v<Value, std::optional<Delivery>>;
@@ -79,6 +79,10 @@ std::string doubt_about(const Step& step) {
   if (publish == nullptr || !publish->exchange)
     visit_shown(op, rest, [](Field, auto& value, const auto& about) { value = about.absent(); });
   std::string doubt;
+  if (!rest.batch.empty() && op != Op::get && op != Op::peek) rest.got = rest.batch.front();
+  if (const auto* settle = std::get_if<Settle>(&step.command);
+      settle != nullptr && settle->delay_ms && op != Op::requeue)
+    doubt = fmt::format("the field 'delay_ms' belongs elsewhere: this {} does not have it", name_of(op));
   for (std::size_t other = 0; other < command_ops; ++other) {
     visit_shown(static_cast<Op>(other), rest, [&](Field field, const auto& value, const auto& about) {
       if (value != about.absent())

@@ -79,16 +79,24 @@ struct EntryParser::Parts {
     is_reply ? inner.refuse_slips(owner, field_names) : inner.finish(strays, owner, unclear);
   }
 
-  void read_got(Json got, Observation& observation) {
-    if (got.is_null()) return;
+  void read_one(Json got, Delivery& delivery) {
     if (!got.is_object()) {
-      convert("got", got, observation.got.emplace().id);
+      convert("got", got, delivery.id);
       return;
     }
     inner.load(got.get_object().value_unsafe());
-    read_delivery(inner, observation.got.emplace());
+    read_delivery(inner, delivery);
     inner.take_raw("consumer");
     finish_inner("a delivery");
+  }
+
+  void read_got(Json got, Observation& observation) {
+    if (got.is_array()) {
+      const simdjson::dom::array items = got.get_array().value_unsafe();
+      for (const Json item : items) read_one(item, observation.batch.emplace_back());
+    } else if (!got.is_null()) {
+      read_one(got, observation.got.emplace());
+    }
   }
 
   void read_pushed(Json pushed, Observation& observation) {
@@ -132,7 +140,8 @@ struct EntryParser::Parts {
                                     about.note.empty() ? "" : fmt::format(" ({})", about.note)));
       }
     });
-    if (observation.got && observation.error) throw BadRecord("this get has both a delivery and an error");
+    if (observation.error && !got_in(observation).empty())
+      throw BadRecord(fmt::format("this {} has both a delivery and an error", name_of(op)));
     if (record.has("pushed")) read_pushed(*record.take_raw("pushed"), observation);
   }
 
@@ -149,6 +158,12 @@ struct EntryParser::Parts {
       throw BadRecord("this step returns before its call");
   }
 
+  static void shape_answer(Step& step) {
+    if (step.observation.batch.size() > 1 && !asks_for_a_batch(step.command))
+      throw BadRecord("'got' lists several deliveries, but the step has no 'max'");
+    fit_answer(step.command, step.observation);
+  }
+
   void read_step(Op op, Reading reading, Entry& entry) {
     read_times(entry);
     if (op == Op::push) {
@@ -160,6 +175,7 @@ struct EntryParser::Parts {
     read_command(op, entry.step.command);
     if (reading == Reading::trace) {
       read_observation(op, !entry.call || entry.returned, entry.step.observation);
+      if (op == Op::get || op == Op::peek) shape_answer(entry.step);
       return;
     }
     for (const Field field : {Field("error"), Field("detail"), Field("pushed")}) record.take_raw(field);

@@ -89,12 +89,14 @@ void mistyped(Field field, Json json, std::string_view expected) {
 
 void convert(Field field, Json json, Name& into) {
   if (const auto text = text_in(json)) {
-    if (text->size() > limits::name_bytes) {
+    if (text->size() > limits::name_bytes && text_of(field).role != Role::text) {
       throw BadRecord(
           fmt::format("'{}' is longer than the limit of {} bytes", field.name(), limits::name_bytes));
     }
     into.clear();
     into.append(*text);
+  } else if (text_of(field).role == Role::text) {
+    into = simdjson::minify(json);
   } else if (json.type() == JsonType::UINT64) {
     into = std::to_string(json.get_uint64().value_unsafe());
   } else if (const auto number = number_in(json)) {
@@ -113,6 +115,18 @@ void convert(Field field, Json json, Number& into) {
   bool partitioned = false;
   convert(field, json, partitioned);
   into = partitioned ? 16 : 1;
+}
+
+void convert(Field field, Json json, std::uint64_t& into) {
+  if (json.get(into) == simdjson::SUCCESS) return;
+  const std::string_view digits = trimmed(text_in(json).value_or(""));
+  const char* end = digits.data() + digits.size();
+  if (const auto [stop, error] = std::from_chars(digits.data(), end, into);
+      error == std::errc() && stop == end)
+    return;
+  const Number number = number_in(json).value_or(-1);
+  if (number < 0) mistyped(field, json, "a whole number from 0, below 2^64 and written in full");
+  into = static_cast<std::uint64_t>(number);
 }
 
 void convert(Field field, Json json, bool& into) {

@@ -14,6 +14,7 @@ using Json = simdjson::dom::element;
 // Each throws BadRecord unless the meaning is beyond doubt.
 void convert(Field field, Json json, Name& into);
 void convert(Field field, Json json, Number& into);
+void convert(Field field, Json json, std::uint64_t& into);
 void convert(Field field, Json json, bool& into);
 void convert(Field field, Json json, Time& into);
 void convert(Field field, Json json, std::vector<std::string>& into);

@@ -18,8 +18,9 @@ JsonWriter schema_for(Field field) {
   if constexpr (std::is_same_v<Value, std::optional<Priority>>) {
     return of_type({"integer", "null"});
   } else if constexpr (std::is_same_v<Value, Delivery>) {
+    const JsonWriter one = JsonWriter().add("anyOf", std::vector{name_schema(), delivery_schema({"id"})});
     return JsonWriter().add("anyOf",
-                            std::vector{of_type({"null", "string", "integer"}), delivery_schema({"id"})});
+                            std::vector{of_type({"null"}), one, of_type({"array"}).add("items", one)});
   } else if constexpr (requires(Value value) { value.has_value(); }) {
     return schema_for<typename Value::value_type>(field);
   } else if constexpr (std::is_enum_v<Value>) {

@@ -39,6 +39,7 @@ StrayFields::Resemblance StrayFields::resemblance_of(std::string_view key) {
       resemblance.misspelt = Field(index);
       nearest = distance;
     }
+    if (text_of(Field(index)).tact == Tact::common_word) continue;
     if (is_near || (word.size() >= 3 && known.starts_with(word)) || draws_out(key, known))
       resemblance.reworded.emplace_back(index);
   }
@@ -72,7 +73,7 @@ std::string StrayFields::unknown(std::string_view key, const FieldSet& lacking) 
 }
 
 std::string StrayFields::misplaced(Field field, std::string_view owner, bool has_a_fitting_value) {
-  if (bears_on_a_verdict(field) && has_a_fitting_value) {
+  if (bears_on_a_verdict(field) && has_a_fitting_value && text_of(field).tact != Tact::common_word) {
     return fmt::format(
         "the field '{}' belongs elsewhere: {} does not have it. If it is your own, start its name with '_'",
         field.name(), owner);

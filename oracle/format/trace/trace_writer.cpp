@@ -27,14 +27,18 @@ void write_push(JsonWriter& json, const Push& push) {
   write_delivery(json, push.delivery);
 }
 
-void write_observation(JsonWriter& json, Op op, const Observation& observation) {
+void write_observation(JsonWriter& json, Op op, const Observation& observation, bool is_a_batch) {
   json.add("error", observation.error);
   visit_shown(op, observation, [&]<class Value>(Field field, const Value& value, const auto& about) {
     if constexpr (std::is_same_v<Value, std::optional<Delivery>>) {
-      JsonWriter delivery;
-      if (value) write_delivery(delivery, *value);
-      if (value) json.add(field.name(), delivery);
-      if (!value && !observation.error) json.add_null(field.name());
+      std::vector<JsonWriter> got;
+      for (const Delivery& delivery : got_in(observation)) write_delivery(got.emplace_back(), delivery);
+      if (observation.error && got.empty()) return;
+      if (is_a_batch || got.size() > 1) {
+        json.add(field.name(), got);
+      } else {
+        got.empty() ? json.add_null(field.name()) : json.add(field.name(), got.front());
+      }
     } else if (about.is_given(value)) {
       json.add(field.name(), value);
     }
@@ -57,7 +61,7 @@ JsonWriter header_json(const Header& header) {
 JsonWriter step_json(const Step& step) {
   JsonWriter json;
   write_command(json, step.command);
-  write_observation(json, op_of(step.command), step.observation);
+  write_observation(json, op_of(step.command), step.observation, asks_for_a_batch(step.command));
   return json;
 }
 
@@ -65,7 +69,7 @@ JsonWriter entry_json(const Entry& entry) {
   JsonWriter json;
   if (entry.op == Op::push) {
     write_push(json.add("op", Op::push), entry.step.observation.pushed.front());
-  } else if (entry.call && !entry.returned && !entry.step.observation.got) {
+  } else if (entry.call && !entry.returned && got_in(entry.step.observation).empty()) {
     write_command(json, entry.step.command);
   } else {
     json = step_json(entry.step);

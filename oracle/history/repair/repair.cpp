@@ -1,5 +1,6 @@
 #include "oracle/history/repair/repair.hpp"
 
+#include "oracle/history/parts.hpp"
 #include "oracle/history/repair/flaw_removal.hpp"
 #include "oracle/history/repair/precedence.hpp"
 #include "oracle/history/repair/refutation.hpp"
@@ -38,9 +39,7 @@ void follow_turns(const Timeline& timeline, const std::vector<Index>& turns, Tri
 
 std::optional<Finding> replay_in(const TrialOrder& order, const Timeline& timeline, const History& history,
                                  const SetUp& set_up, const Profile& profile, const Name& queue) {
-  Judge judge(profile, 0);
-  judge.notes().pushes_are_steps = true;
-  for (const Step& step : set_up.steps) judge.accept(step);
+  Judge judge = judge_after_set_up(profile, set_up.steps, 0, {});
   Rank latest_call = 0;
   for (const Index index : order.acts()) {
     const Act& act = timeline.acts[index];
@@ -67,7 +66,8 @@ std::optional<Finding> repair_order(const History& history, const SetUp& set_up,
   if (!timeline) return std::nullopt;
   const machine::Queue& declaration = declared->second;
   const bool may_refute =
-      timeline->is_certain && scope::knobs_of_refutation().first_beyond(profile) == nullptr;
+      timeline->is_certain && scope::knobs_of_refutation().first_beyond(
+                                  profile, history.queues.at(queue).used.with(history.used)) == nullptr;
   const auto refutation = [&](std::size_t most_guesses) -> std::optional<Finding> {
     const std::optional<Flaw> flaw =
         may_refute ? refute(*timeline, profile, declaration, most_guesses, deadline) : std::nullopt;

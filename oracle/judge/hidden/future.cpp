@@ -45,8 +45,8 @@ void Future::note(const Step& step, std::size_t number) {
         queue.hides_order || queue.subscriber.value_or(consume->consumer) != consume->consumer;
     queue.subscriber = consume->consumer;
   }
-  if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && seen.got)
-    add(get->queue, *seen.got);
+  for (const Delivery& got : got_in(seen)) add(*queue_of(step.command), got);
+  has_peeks_ = has_peeks_ || std::holds_alternative<Peek>(step.command);
   for (const Push& push : seen.pushed) {
     if (const auto queue = subscribed_to_.find(push.consumer); queue != subscribed_to_.end())
       add(queue->second, push.delivery);

@@ -23,7 +23,7 @@ class Future {
   /// Looks at the first `steps` only.
   Future(const Replay& replay, std::size_t steps);
 
-  /// The first delivery of this id from this queue, in this step or a later one.
+  /// The first delivery or peek of this id from this queue, in this step or a later one.
   [[nodiscard]] const Sighting* next(const Name& queue, const Name& id, std::size_t step) const;
   /// Its serial, or a number beyond all.
   [[nodiscard]] std::size_t due(const Name& queue, const Name& id, std::size_t step) const;
@@ -31,6 +31,7 @@ class Future {
   /// arrival.
   [[nodiscard]] bool shows_all_order_of(const Name& queue) const;
   [[nodiscard]] bool shows_partitions() const { return shows_partitions_; }
+  [[nodiscard]] bool has_peeks() const { return has_peeks_; }
 
  private:
   struct QueueFuture {
@@ -45,6 +46,7 @@ class Future {
   std::size_t deliveries_ = 0;
   bool hides_order_ = false;
   bool shows_partitions_ = false;
+  bool has_peeks_ = false;
 };
 
 }  // namespace mqspec::oracle

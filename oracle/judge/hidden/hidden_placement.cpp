@@ -59,10 +59,15 @@ void HiddenPlacement::resolve(Partition stand_in, Partition partition) {
     notes_.partitions.of(queue_, message.id).partition = partition;
     machine::make_ready(current_, queue_, std::move(message));
   }
-  if (const auto delivered = hidden_.delivered.extract(stand_in)) {
-    for (const machine::Copy& copy : delivered.mapped()) {
-      if (const auto held = queue_.held.find(copy); held != queue_.held.end())
-        held->second.message.place.partition = partition;
+  if (const auto away = hidden_.away.extract(stand_in)) {
+    for (const machine::Copy& copy : away.mapped()) {
+      const auto move_in = [&](auto& messages) {
+        if (const auto found = messages.find(copy); found != messages.end())
+          found->second.message.place.partition = partition;
+      };
+      move_in(queue_.held);
+      move_in(queue_.delayed);
+      move_in(queue_.gone);
       notes_.partitions.of(queue_, copy.first).partition = partition;
     }
   }
@@ -77,15 +82,24 @@ void HiddenPlacement::resolve(Partition stand_in, Partition partition) {
   hidden_.constraints.fix(stand_in, partition);
 }
 
+void HiddenPlacement::note_seen(Partition stand_in, std::optional<Number> partition) {
+  assume_availability(stand_in, true);
+  if (partition) hidden_.constraints.keep_only(stand_in, [&](Number other) { return other == partition; });
+}
+
 void HiddenPlacement::note_departed(const machine::Message& message) {
   const Partition stored_in = message.place.partition;
   notes_.partitions.erase(queue_, message.id);
   hidden_.chains.note_departure(message);
   if (!is_stand_in(stored_in)) return;
   if (queue_.declared.max_bytes) hidden_.unplaced_bytes -= message.size;
-  if (const auto delivered = hidden_.delivered.find(stored_in); delivered != hidden_.delivered.end()) {
-    delivered->second.erase({message.id, message.arrival});
-    if (delivered->second.empty()) hidden_.delivered.erase(delivered);
+  if (machine::may_repeat(current_.profile)) {
+    hidden_.away[stored_in].insert(machine::copy_of(message));
+    return;
+  }
+  if (const auto away = hidden_.away.find(stored_in); away != hidden_.away.end()) {
+    away->second.erase(machine::copy_of(message));
+    if (away->second.empty()) hidden_.away.erase(away);
   }
   if (!message.key && current_.profile.crash_may_undo == 0) hidden_.constraints.close(stored_in);
 }
@@ -127,7 +141,11 @@ std::optional<Placed> HiddenPlacement::place(const machine::Message& message, co
     notes_.partitions.add(queue_, message.id, placed->partition);
     if (is_stand_in(placed->partition) && queue_.declared.max_bytes) hidden_.unplaced_bytes += message.size;
     hidden_.has_had_stand_ins = hidden_.has_had_stand_ins || is_stand_in(placed->partition);
-    if (hidden_.has_had_stand_ins)
+    const bool is_delayed = message.ready_by == Rule::delay_wait;
+    if (is_stand_in(placed->partition) && (is_delayed || machine::may_settle_late(current_.profile)))
+      hidden_.away[placed->partition].insert(machine::copy_of(message));
+    if (hidden_.has_had_stand_ins && !is_delayed && machine::keeps_places(current_.profile, message) &&
+        !machine::may_settle_late(current_.profile))
       hidden_.chains.note_arrival(machine::first_place(current_.profile, queue_, message, 0),
                                   message.ttl_ms || queue_.declared.ttl_ms);
   }
@@ -173,7 +191,7 @@ std::optional<Placed> HiddenPlacement::place_keyed(const machine::Message& messa
 
 std::optional<Placed> HiddenPlacement::place_unkeyed(const machine::Message& message,
                                                      const Arrival& arrival) {
-  const bool in_turn = current_.profile.placement == Placement::round_robin;
+  const bool in_turn = current_.profile.placement != Placement::unspecified;
   const bool turn_is_known = in_turn && !hidden_.turn_is_lost;
   if ((turn_is_known && hidden_.unplaced_bytes == 0) ||
       std::ssize(queue_.unavailable) == queue_.partitions()) {

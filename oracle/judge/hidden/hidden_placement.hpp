@@ -13,7 +13,7 @@ struct HiddenPartitions {
   PlacementConstraints constraints;
   OvertakingChains chains{};
   std::map<Partition, Name> keys{};
-  std::map<Partition, std::set<machine::Copy>> delivered{};  ///< These may be held.
+  std::map<Partition, std::set<machine::Copy>> away{};  ///< These may be held, delayed or gone.
   /// In an outage, the stand-ins with ready messages that are not known to be in it, and perhaps others.
   std::optional<std::set<Partition>> maybe_available{};
   Number unplaced_bytes = 0;
@@ -49,6 +49,8 @@ class HiddenPlacement {
   /// Moves messages, so no pointer to one survives it.
   void resolve(Partition stand_in, Partition partition);
   void resolve_solved();
+  /// For a message that shows out of all order.
+  void note_seen(Partition stand_in, std::optional<Number> partition);
   void note_departed(const machine::Message& message);
 
   // overtaking.cpp
@@ -58,7 +60,7 @@ class HiddenPlacement {
                                                     machine::Requester requester);
   /// For a message that is next in its own partition or stand-in. Throws Mismatch if it cannot really be
   /// next.
-  void note_leaving(const machine::Message& message, machine::Requester requester);
+  void note_leaving(const machine::Message& message, machine::Requester requester, bool is_peek = false);
   /// Whether some placement explains all that was seen.
   bool still_fits();
 

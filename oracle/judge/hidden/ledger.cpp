@@ -12,21 +12,32 @@ bool is_unanswered(const Step& step) {
   return step.observation.error == Error::timeout || step.observation.error == Error::adapter;
 }
 
+bool may_end_holds_unseen(const Profile& profile, const Command& command) {
+  const Features used = Features::of(command);
+  return used.has(Op::declare, "lease_ms") || used.has(Op::get, "lease_ms") || used.has(Op::extend) ||
+         (used.has(Op::purge) && profile.purge_takes_held != false) ||
+         (used.has(Op::fail) && profile.held_in_outage != HeldInOutage::stuck);
+}
+
 }  // namespace
 
 void Ledger::note_command(const Step& step) {
   static const Features counted{
       {Op::declare,
        {"max_priority", "partitions", "max_bytes", "max_length", "overflow", "dead_letter", "delivery_limit",
-        "ttl_ms", "lease_ms", "durable"}},
+        "ttl_ms", "lease_ms", "durable", "delay_ms", "dedup_ms"}},
       {Op::exchange},
       {Op::bind, {"routing_key"}},
-      {Op::publish, {"routing_key", "priority", "key", "size", "ttl_ms", "session", "persistent"}},
-      {Op::get, {"consumer", "ack"}},
+      {Op::publish,
+       {"routing_key", "priority", "key", "size", "ttl_ms", "session", "persistent", "delay_ms", "dedup",
+        "body"}},
+      {Op::get, {"consumer", "ack", "max", "lease_ms"}},
+      {Op::peek, {"max"}},
+      {Op::extend, {"origin", "delivery"}},
       {Op::consume, {"prefetch", "ack"}},
       {Op::ack, {"origin", "delivery"}},
       {Op::reject, {"origin", "delivery"}},
-      {Op::requeue, {"origin", "delivery"}},
+      {Op::requeue, {"origin", "delivery", "delay_ms"}},
       {Op::cancel},
       {Op::close},
       {Op::count},
@@ -44,6 +55,7 @@ void Ledger::note_command(const Step& step) {
   const std::size_t latest = is_unanswered(step) ? SIZE_MAX : now_;
   const auto put_off = [&](std::size_t& time) { time = std::max(time, latest); };
 
+  if (may_end_holds_unseen(profile_, command)) leased_queues_.insert(*queue_of(command));
   if (publish != nullptr) {
     Account& account = accounts_[publish->id];
     account.entered = publish->exchange ? bound_queues_[*publish->exchange] : std::set{publish->queue};
@@ -51,7 +63,6 @@ void Ledger::note_command(const Step& step) {
     has_lost_track_ = has_lost_track_ || (publish->exchange && is_unanswered(step));
   } else if (const auto* declare = std::get_if<Declare>(&command)) {
     if (declare->dead_letter) dead_letter_sources_[*declare->dead_letter].insert(declare->queue);
-    if (declare->lease_ms) leased_queues_.insert(declare->queue);
   } else if (const auto* bind = std::get_if<Bind>(&command)) {
     bound_queues_[bind->exchange].insert(bind->queue);
   } else if (const auto* consume = std::get_if<Consume>(&command)) {
@@ -105,8 +116,8 @@ bool Ledger::may_reach(const Account& account, const Name& queue) const {
 
 bool Ledger::is_surely_held(const Name& queue, const Account& account, const InQueue& copy) const {
   const auto let_go = last_let_go_.find(copy.holder);
-  return copy.is_held && !account.may_return_any_time && !leased_queues_.contains(queue) &&
-         last_restart_ <= copy.held_since &&
+  return copy.is_held && !account.may_return_any_time && profile_.default_lease_ms == 0 &&
+         !leased_queues_.contains(queue) && last_restart_ <= copy.held_since &&
          (let_go == last_let_go_.end() || let_go->second <= copy.held_since);
 }
 
@@ -124,7 +135,7 @@ std::optional<Mismatch> Ledger::deliver(const Name& queue, const Name& id, const
   Account& account = found->second;
   if (!may_reach(account, queue))
     return refuse(Rule::delivery_known, "nothing could bring it to " + quote(queue));
-  if (last_undo_ > account.published_at) return std::nullopt;
+  if (last_undo_ > account.published_at || profile_.repeats != Repeats::never) return std::nullopt;
 
   InQueue& copy = account.queues[queue];
   const bool is_receiver = dead_letter_sources_.contains(queue);
@@ -147,9 +158,10 @@ std::optional<Mismatch> Ledger::accept(const Step& step) {
   ++now_;
   note_command(step);
   if (has_lost_track_) return std::nullopt;
-  if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && step.observation.got) {
-    if (auto mismatch = deliver(get->queue, step.observation.got->id, get->consumer, get->ack, step.line))
-      return mismatch;
+  if (const auto* get = std::get_if<Get>(&step.command)) {
+    for (const Delivery& got : got_in(step.observation)) {
+      if (auto mismatch = deliver(get->queue, got.id, get->consumer, get->ack, step.line)) return mismatch;
+    }
   }
   for (const Push& push : step.observation.pushed) {
     const auto subscription = subscriptions_.find(push.consumer);

@@ -48,11 +48,11 @@ bool HiddenPlacement::still_fits() {
   return fit == Fit::unknown ? still_fits() : fit == Fit::yes;
 }
 
-void HiddenPlacement::note_leaving(const Message& message, machine::Requester requester) {
+void HiddenPlacement::note_leaving(const Message& message, machine::Requester requester, bool is_peek) {
   const Partition own = message.place.partition;
   const bool is_delivery = requester != nullptr;
   assume_availability(own, true);
-  if (is_stand_in(own) && is_delivery) hidden_.delivered[own].emplace(message.id, message.arrival);
+  if (is_stand_in(own) && is_delivery) hidden_.away[own].insert(machine::copy_of(message));
 
   const std::vector<const Message*> overtaken = overtaken_by(message, requester);
   for (const Message* other : hidden_.relates_stand_ins ? overtaken : std::vector<const Message*>()) {
@@ -62,7 +62,7 @@ void HiddenPlacement::note_leaving(const Message& message, machine::Requester re
     if (!is_stand_in(own) && is_delivery)
       notes_.partitions.of(queue_, other->id).overtakers[own] = message.id;
   }
-  const std::size_t chain = is_delivery ? hidden_.chains.note_delivery(queue_, message) : 0;
+  const std::size_t chain = is_delivery && !is_peek ? hidden_.chains.note_delivery(queue_, message) : 0;
   const bool is_too_long = std::cmp_greater(chain, queue_.partitions());
   if (!is_too_long && still_fits()) return;
 

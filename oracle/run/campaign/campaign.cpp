@@ -78,14 +78,6 @@ class Campaign {
     if (passes == confirmation_replays) result.state = KnownResult::State::passes_now;
   }
 
-  /// A real clock cannot tell apart what lies within its slack, and every wait is paid for.
-  [[nodiscard]] bool suits_the_clock(const Moves& moves) const {
-    return !player_.capabilities().real_clock || std::ranges::all_of(moves, [](const Move& move) {
-      const auto* advance = std::get_if<Advance>(&move.command);
-      return advance == nullptr || advance->ms == real_wait_ms;
-    });
-  }
-
   void play_scenarios() {
     std::size_t index = 0;
     for (const Scenario& scenario : all_scenarios()) {
@@ -94,9 +86,9 @@ class Campaign {
       const std::vector<std::string> lacking = player_.lacks_for(moves);
       std::vector<std::string>& least = findings_.lacking.try_emplace(scenario.rule, lacking).first->second;
       if (lacking.size() < least.size()) least = lacking;
-      if (!lacking.empty() || !suits_the_clock(moves) || !is_mine(index++)) continue;
+      if (!lacking.empty() || !player_.can_wait_for(moves) || !is_mine(index++)) continue;
       ++findings_.scenarios;
-      play(moves);
+      play(suited(moves, profile_, player_.features(), player_.capabilities().real_clock));
     }
   }
 
@@ -160,7 +152,9 @@ class Campaign {
 
   void note_discarded_timed_cases() {
     if (2 * discarded_timed_cases_ <= timed_cases_) return;
-    for (const Rule rule : {Rule::ttl_expiry, Rule::ttl_notice, Rule::lease_expiry, Rule::lease_late}) {
+    for (const Rule rule :
+         {Rule::ttl_expiry, Rule::ttl_notice, Rule::lease_expiry, Rule::lease_late, Rule::lease_extend,
+          Rule::lease_own, Rule::delay_wait, Rule::delay_position, Rule::dedup_window}) {
       const auto lacking = findings_.lacking.find(rule);
       if (lacking == findings_.lacking.end() || lacking->second.empty() ||
           findings_.exercised[index_of(rule)] > 0)

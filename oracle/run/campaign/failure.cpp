@@ -120,7 +120,7 @@ bool is_proven(const Failure& failure) {
 bool took_another_path(const Trace& saved, std::size_t steps, const Trace& replayed) {
   const auto deliveries = [](const Observation& seen) {
     std::multiset<std::pair<Name, Name>> all;
-    if (seen.got) all.emplace("", seen.got->id);
+    for (const Delivery& got : got_in(seen)) all.emplace("", got.id);
     for (const Push& push : seen.pushed) all.emplace(push.consumer, push.delivery.id);
     return all;
   };

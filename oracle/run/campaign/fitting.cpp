@@ -32,15 +32,19 @@ Evidence failing_under(const Profile& profile, const Evidence& evidence) {
 
 bool ProfileFitter::may_propose(const Profile& profile) const {
   const Profile first = start();
-  return needs_only(offered_, profile, first) && std::ranges::none_of(excuses_, [&](const Knob* knob) {
+  return may_be_proposed(offered_, profile, first) && std::ranges::none_of(excuses_, [&](const Knob* knob) {
            return knob->promises_less(profile, first);
          });
 }
 
 bool ProfileFitter::improve(Draft& fit, const Evidence& evidence, bool only_loosens) const {
   const Evidence failing = failing_under(fit.profile, evidence);
+  Features used;
+  for (const Trace* trace : failing) {
+    for (const Step& step : trace->steps) used.add_those_of(step.command);
+  }
   std::optional<Profile> best;
-  for (Variant& variant : variants_of(fit.profile)) {
+  for (Variant& variant : variants_of(fit.profile, used)) {
     if (variant.only_loosens != only_loosens || !may_propose(variant.profile) ||
         steps_unexplained(variant.profile, failing, fit.unexplained) >= fit.unexplained)
       continue;

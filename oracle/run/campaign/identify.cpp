@@ -68,7 +68,8 @@ class ProfileFinder {
   void gather(const Profile& guess, std::size_t round) {
     for (const Scenario& scenario : all_scenarios()) {
       const Moves moves = moves_of(scenario.trace.steps);
-      if (player_.lacks_for(moves).empty()) observe(guess, moves);
+      if (player_.lacks_for(moves).empty() && player_.can_wait_for(moves))
+        observe(guess, suited(moves, guess, player_.features(), player_.capabilities().real_clock));
     }
     const CaseLimits limits{.features = player_.features(),
                             .real_clock = player_.capabilities().real_clock,

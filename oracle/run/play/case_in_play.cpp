@@ -46,6 +46,13 @@ std::vector<std::string> Player::lacks_for(const Moves& moves) const {
   return features_.lacks_of(used);
 }
 
+bool Player::can_wait_for(const Moves& moves) const {
+  return !capabilities_.real_clock || std::ranges::all_of(moves, [](const Move& move) {
+    const auto* advance = std::get_if<Advance>(&move.command);
+    return advance == nullptr || advance->ms == real_wait_ms;
+  });
+}
+
 Played Player::play(const Profile& profile, const Moves& moves, Patience patience) {
   return CaseInPlay(*this, profile, patience).play(moves);
 }
@@ -56,7 +63,10 @@ CaseInPlay::CaseInPlay(Player& player, const Profile& profile, Patience patience
 }
 
 Played CaseInPlay::play(const Moves& moves) {
-  if (player_.capabilities_.real_clock && std::ranges::any_of(moves, uses_time)) {
+  const auto is_near = [](Number ms) { return ms > 0 && ms < near_ms; };
+  if (player_.capabilities_.real_clock &&
+      (is_near(profile_.default_lease_ms) || is_near(profile_.default_dedup_ms) ||
+       std::ranges::any_of(moves, uses_time))) {
     played_.trace.header.slack_ms = real_slack_ms;
     played_.is_timed = played_.depends_on_timing = true;
     judge_ = Judge(profile_, real_slack_ms);
@@ -73,6 +83,7 @@ Played CaseInPlay::play(const Moves& moves) {
   }
   try {
     player_.target_.reset();
+    case_started_ = Clock::now();
     for (auto move = moves.begin(); move != moves.end() && !is_over(); ++move) make_move(*move);
     drain_patiently();
     if (!is_over() && has_subscribed_ && judge_before_last_step_ && collect_for(quiet_period()) &&
@@ -105,7 +116,7 @@ void CaseInPlay::make_move(const Move& move) {
     if (op_of(*command) == Op::restart && player_.capabilities_.real_clock) cancel_before_restart();
     if (is_over()) return;
     make_step(std::move(*command), move.held_index);
-    const bool got_one = last_step().observation.got.has_value();
+    const bool got_one = !got_in(last_step().observation).empty();
     // A count that never came right is evidence only once it is in the trace.
     if (const std::optional<Name> queue = std::exchange(miscounted_queue_, {}); queue && !is_over()) {
       make_step(Count{*queue}, {});
@@ -154,7 +165,8 @@ void CaseInPlay::make_step(Command command, std::optional<std::size_t> held_inde
   Step& step = played_.trace.steps.emplace_back(Step{std::move(command), {}, played_.trace.steps.size() + 2});
   if (player_.remote_ != nullptr || !is_prompt) step_started_ = Clock::now();
   step.observation = perform(step.command);
-  if (is_draining_) repeat_while_empty(step);
+  fit_answer(step.command, step.observation);
+  if (is_draining_ && op_of(step.command) == Op::get) repeat_while_empty(step);
   if (step.observation.error == Error::adapter || step.observation.error == Error::timeout) {
     played_.ending = Ending::undriveable;
     played_.trouble = "the adapter reported a failure of its own: " + printable(step.observation.detail);
@@ -203,6 +215,9 @@ void CaseInPlay::settle_what_was_unchecked() {
   const auto unchecked = [&] {
     Unchecked rules = judge_.notes().unchecked;
     if (is_draining_ || is_over()) rules.erase(Rule::delivery_available);
+    if (has_given_up_draining_)
+      rules.emplace(Rule::delivery_available,
+                    "a drain met so many repeats that it gave up before all had come");
     return rules;
   };
   if (!is_over() && !unchecked().empty()) conclude(judge_from_the_start(judge_));

@@ -12,6 +12,9 @@ class CaseInPlay {
   Played play(const Moves& moves);
 
  private:
+  /// On a real clock, a deadline that is further off is not reached.
+  static constexpr Number near_ms = 20'000;
+
   // case_in_play.cpp
   void make_move(const Move& move);
   void cancel_before_restart();
@@ -26,6 +29,7 @@ class CaseInPlay {
 
   // draining.cpp
   void drain_patiently();
+  void drain(const Name& queue, const Name& consumer);
   void repeat_while_empty(Step& get);
 
   // waiting.cpp: for targets whose pushes and effects come late.
@@ -51,6 +55,7 @@ class CaseInPlay {
   CaseGuard guard_{"the case"};
   Holdings holdings_;
   bool is_draining_ = false;
+  bool has_given_up_draining_ = false;
   bool has_subscribed_ = false;
   std::size_t steps_with_a_full_subscriber_ = 0;
   std::optional<Name> miscounted_queue_;
@@ -58,6 +63,7 @@ class CaseInPlay {
 
   /// When the real clock stood at the case's time 0, going by the oldest near deadline.
   std::optional<Clock::time_point> clock_origin_;
+  Clock::time_point case_started_;
   Clock::time_point step_started_;
   Milliseconds advanced_{};
   Milliseconds advanced_before_step_{};

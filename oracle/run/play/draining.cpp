@@ -12,11 +12,38 @@ void CaseInPlay::drain_patiently() {
   for (const auto& [name, queue] : judge_.state().queues) queues.push_back(name);
   is_draining_ = true;
   for (const Name& queue : queues) {
-    for (bool got_one = true; got_one && !is_over() && !judge_.state().queues.at(queue).ready.empty();) {
-      make_step(Get{.queue = queue, .ack = player_.features_.has(Op::get, "ack")}, {});
-      played_.moves.pop_back();  // Every play of these moves drains by itself.
-      got_one = last_step().observation.got.has_value();
+    // A locked session comes only to its holder.
+    std::set<Name> consumers{""};
+    if (is_over() || !judge_.state().queues.contains(queue)) continue;
+    for (const auto& [session, lock] : judge_.state().queues.at(queue).sessions)
+      consumers.insert(lock.consumer);
+    for (const Name& consumer : consumers) drain(queue, consumer);
+  }
+}
+
+void CaseInPlay::drain(const Name& queue, const Name& consumer) {
+  const auto ready = [&] {
+    if (is_over()) return std::size_t{0};
+    const auto found = judge_.state().queues.find(queue);
+    return found != judge_.state().queues.end() ? found->second.ready.size() : 0;
+  };
+  const auto step_unrecorded = [&](Command command) {
+    make_step(std::move(command), {});
+    played_.moves.pop_back();  // Every play of these moves drains by itself.
+  };
+  const Get get{queue, consumer, player_.features_.has(Op::get, "ack")};
+  if (!player_.features_.allows(get)) return;
+  // Where messages may come again, a target could go on for ever without those that it has lost.
+  for (std::size_t gets_left = (16 * ready()) + 64; ready() > 0; --gets_left) {
+    if (gets_left == 0) {
+      has_given_up_draining_ = true;
+      return;
     }
+    step_unrecorded(get);
+    const std::optional<Delivery> got = last_step().observation.got;
+    if (!got) return;
+    if (!get.ack && player_.features_.has(Op::ack) && !is_over())
+      step_unrecorded(Settle{Settlement::ack, queue, got->id});
   }
 }
 
@@ -31,7 +58,7 @@ void CaseInPlay::repeat_while_empty(Step& get) {
       std::max(tries_for_a_partition * (partitions + 8), 32 * player_.most_empty_gets_);
   const Clock::time_point started = Clock::now();
   std::size_t tries = 0;
-  for (Observation& seen = get.observation; !seen.got && !seen.error; ++tries) {
+  for (Observation& seen = get.observation; got_in(seen).empty() && !seen.error; ++tries) {
     seen.patient = true;
     if (tries == tries_before_asking_the_judge && Judge(judge_).accept(get) == Ruling::fine) return;
     if (tries >= enough && (!player_.capabilities_.real_clock || Clock::now() - started > push_deadline())) {

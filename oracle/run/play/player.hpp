@@ -60,6 +60,8 @@ class Player {
 
   /// The ops and fields that the target would need to play these moves.
   [[nodiscard]] std::vector<std::string> lacks_for(const Moves& moves) const;
+  /// A real clock cannot tell apart what lies within its slack, and every wait is paid for.
+  [[nodiscard]] bool can_wait_for(const Moves& moves) const;
   /// Counting costs a little time, which a fuzzer would rather keep.
   void set_counts_rules(bool counts) { counts_rules_ = counts; }
 

@@ -24,13 +24,19 @@ struct TargetTrouble : std::runtime_error {
   Kind kind;
 };
 
+/// The built-in profile that fits what a target says it is.
+struct Advice {
+  Name profile = "reference";
+  std::string reason{};  ///< Empty if the target says nothing to go by.
+  std::string warning{};
+};
+
 class RemoteTarget : public Target {
  public:
   virtual void set_reply_timeout(Milliseconds timeout) = 0;
   /// False for a command that the protocol cannot express, although its op and fields are supported.
   [[nodiscard]] virtual bool can_send(const Command& /*command*/) const { return true; }
-  /// The built-in profile that fits what the target says it is.
-  [[nodiscard]] virtual Name suggested_profile() const { return "reference"; }
+  [[nodiscard]] virtual Advice advice() const { return {}; }
 
   /// True if a command may still be on its way when `apply` returns. Then the count has to be awaited.
   [[nodiscard]] virtual bool lags() const { return false; }

@@ -27,7 +27,6 @@ Clock::duration CaseInPlay::quiet_period() const {
 }
 
 void CaseInPlay::watch_drift(const machine::State& state) {
-  static constexpr Number near_ms = 60'000;
   if (!player_.capabilities_.real_clock) return;
   const bool has_near_deadline =
       !state.deadlines.empty() && state.deadlines.begin()->at_ms < state.now_ms + near_ms;
@@ -37,7 +36,10 @@ void CaseInPlay::watch_drift(const machine::State& state) {
       return held.second.message.ttl_ms.value_or(near_ms) < near_ms;
     });
   });
-  if (!has_near_deadline && !holds_a_mortal) {
+  const bool remembers_briefly = std::ranges::any_of(state.queues, [](const auto& entry) {
+    return !entry.second.dedup_ends_ms.empty() && entry.second.declared.dedup_ms < near_ms;
+  });
+  if (!has_near_deadline && !holds_a_mortal && !remembers_briefly) {
     clock_origin_.reset();
   } else if (!clock_origin_) {
     clock_origin_ = step_started_ - advanced_before_step_;
@@ -45,7 +47,11 @@ void CaseInPlay::watch_drift(const machine::State& state) {
 }
 
 bool CaseInPlay::has_drifted() const {
-  return clock_origin_ && Clock::now() - advanced_ - *clock_origin_ > Milliseconds(real_slack_ms);
+  const Clock::time_point now = Clock::now() - advanced_;
+  if (player_.capabilities_.real_clock && profile_.default_lease_ms > 0 &&
+      now - case_started_ > Milliseconds(near_ms))
+    return true;
+  return clock_origin_ && now - *clock_origin_ > Milliseconds(real_slack_ms);
 }
 
 bool CaseInPlay::collect_pushes() {

@@ -111,6 +111,8 @@ class StressClient {
       throw;
     }
     entry.returned = now();
+    if (entry.step.observation.got)
+      entry.step.observation.got->sequence.reset();  // A long history cannot check it.
     lines.emplace_back(*entry.call, entry_json(entry).line());
     return entry.step.observation;
   }

@@ -1,0 +1,74 @@
+// Which deliveries count, and what becomes of a message that has had its last.
+#include "model/machine/machine.hpp"
+
+namespace mqspec::machine {
+namespace {
+
+Whether return_counts(const Profile& profile, const Message& message, Rule cause) {
+  if (cause == Rule::requeue_position) return profile.requeue_counts;
+  if (is_of_a_lease(cause) || cause == Rule::partition_unavailable ||
+      profile.close_counts == CloseCounts::always)
+    return true;
+  const bool is_forgiven = profile.close_counts == CloseCounts::never ||
+                           (profile.close_counts == CloseCounts::not_in_sessions && message.in_session);
+  return is_forgiven ? Whether(false) : std::nullopt;
+}
+
+bool stands_before(const CurrentStep& step, const Queue& queue, const Message& one, const Message& other) {
+  if (one.in_session && other.in_session && one.key == other.key)
+    return would_hold_up(step.profile, queue, one.standing, other.standing);
+  return !one.in_session && one.place.partition == other.place.partition &&
+         would_hold_up(step.profile, queue, one.place, other.place);
+}
+
+}  // namespace
+
+// dead-letter.count
+void count_return(const Profile& profile, Message& message, Rule cause) {
+  const Whether counts = return_counts(profile, message, cause);
+  if (counts != true && message.counted() > message.maybe_uncounted)
+    ++(counts ? message.uncounted : message.maybe_uncounted);
+}
+
+// dead-letter.limit
+bool is_exhausted(CurrentStep& step, const Queue& queue, Message& message) {
+  const Number limit = queue.declared.delivery_limit.value_or(step.profile.default_delivery_limit);
+  if (limit == 0 || message.counted() < limit) return false;
+  const Number excess = message.counted() - limit + 1;
+  if (excess > message.maybe_uncounted || step.either()) return true;
+  message.uncounted += static_cast<std::int32_t>(excess);
+  message.maybe_uncounted -= static_cast<std::int32_t>(excess);
+  return false;
+}
+
+void settle_count(CurrentStep& step, Message& message) {
+  if (message.maybe_uncounted == 0 || message.past_in_doubt) return;
+  if (const std::optional<Number> forgiven = step.chooser.forgiven(step, message)) {
+    message.uncounted += static_cast<std::int32_t>(*forgiven);
+    message.maybe_uncounted = 0;
+  }
+}
+
+std::optional<Number> Chooser::forgiven(CurrentStep& step, const Message& message) {
+  return static_cast<Number>(step.pick(static_cast<std::size_t>(message.maybe_uncounted) + 1));
+}
+
+/// A request must have come to those that it went past. It may have come to any other.
+void bury_spent(CurrentStep& step, Queue& queue, const Asking& asking, const Message* chosen) {
+  const auto& spent = queue.indexes.spent;
+  for (auto entry = spent.begin(); entry != spent.end();) {
+    const Message& message = *queue.ready.find((entry++)->second);
+    if (queue.unavailable.contains(message.place.partition)) continue;
+    const bool is_open = !is_locked_against(queue, message, asking.consumer) &&
+                         !has_expired(step.state, message) && queue.unavailable.empty() &&
+                         ahead_in_session(step, queue, message) == nullptr;
+    const bool is_passed =
+        is_open && (chosen != nullptr ? stands_before(step, queue, message, *chosen) : !asking.may_stop);
+    if (is_passed || (is_open && chosen == nullptr ? step.chooser.comes_to(step) : step.either() == is_open))
+      kill(step, queue, take_ready(step, queue, message), Rule::dead_letter_limit);
+  }
+}
+
+bool Chooser::comes_to(CurrentStep& step) { return step.either(); }
+
+}  // namespace mqspec::machine

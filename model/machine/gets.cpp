@@ -1,0 +1,63 @@
+// A consumer asks for one message, or for a batch.
+#include "model/machine/machine.hpp"
+
+namespace mqspec::machine {
+
+Queue* queue_to_ask(CurrentStep& step, const Name& name, std::optional<Number> max, Refusals refusals) {
+  Queue* queue = find_queue(step, name, refusals);
+  if (queue != nullptr && outage_refuses_get(step, *queue))
+    refusals.push_back({Error::unavailable, Rule::partition_unavailable});
+  if (max && (*max < 1 || *max > largest_number ||
+              (*max > step.profile.most_in_batch && step.chooser.objects(step, Error::invalid))))
+    refusals.push_back({Error::invalid, Rule::batch_size});
+  return step.refuses(refusals) ? nullptr : queue;
+}
+
+// delivery.available, batch.size
+bool may_stop(const CurrentStep& step, const Queue& queue, Number taken) {
+  const Profile& profile = step.profile;
+  return profile.get_may_be_empty || (taken > 0 && profile.batch_may_be_short) ||
+         taken >= profile.most_in_batch ||
+         (profile.get_in_outage == GetInOutage::unspecified && !queue.unavailable.empty());
+}
+
+void show_got(CurrentStep& step, Delivery delivery, std::optional<Number> max) {
+  (max ? step.shown.batch.emplace_back() : step.shown.got.emplace()) = std::move(delivery);
+  if (step.shown.batch.size() > 1) step.cite(Rule::batch_size);
+}
+
+void apply(CurrentStep& step, const Get& command) {
+  Refusals refusals;
+  check_lease(step, command.lease_ms, refusals);
+  Queue* queue = queue_to_ask(step, command.queue, command.max, std::move(refusals));
+  if (queue == nullptr) return;
+
+  step.cite(Rule::delivery_available);
+  std::vector<Name> sessions;
+  for (Number taken = 0; taken < command.max.value_or(1); ++taken) {
+    if (taken > 0) notice_expiry(step, *queue);
+    const Asking asking{command.consumer, may_stop(step, *queue, taken)};
+    const Message* message = step.chooser.answer_get(step, *queue, asking);
+    if (message == nullptr) {
+      bury_spent(step, *queue, asking, nullptr);
+      break;
+    }
+    if (message->in_session) sessions.push_back(message->key.value());
+    show_got(step,
+             deliver(step, *queue, *message, {command.consumer, HeldBy::get, command.ack, command.lease_ms}),
+             command.max);
+  }
+  for (const Name& session : sessions) shut_session(step, *queue, session);
+  step.mark_changed(*queue);
+}
+
+// delivery.available
+const Message* Chooser::answer_get(CurrentStep& step, Queue& queue, const Asking& asking) {
+  const std::vector<const Message*> extra = asking.is_peek ? withheld(step, queue) : repeatable(step, queue);
+  if (!extra.empty() && !step.either()) return extra[step.pick(extra.size())];
+  std::vector<const Message*> options = deliverable(step, queue, &asking.consumer);
+  if (options.empty() || asking.may_stop) options.push_back(nullptr);
+  return options[step.pick(options.size())];
+}
+
+}  // namespace mqspec::machine

@@ -1,0 +1,58 @@
+// How long a hold lasts: by the queue's lease, by a get's own, or as extended.
+#include "model/machine/machine.hpp"
+
+namespace mqspec::machine {
+
+void check_lease(CurrentStep& step, std::optional<Number> lease_ms, Refusals& refusals) {
+  if (lease_ms && !step.profile.accepts_lease) refusals.push_back({Error::invalid, Rule::declare_range});
+  check_duration(step, lease_ms, step.profile.most_lease_ms, refusals);
+}
+
+// lease.expiry, lease.own
+std::optional<Lease> lease_for(CurrentStep& step, const Queue& queue, std::optional<Number> own_ms) {
+  if (!own_ms && !queue.declared.lease_ms) return std::nullopt;
+  const Number lease_ms = own_ms ? on_the_grain(step, *own_ms)
+                                 : std::max<Number>(on_the_grain(step, *queue.declared.lease_ms), 1);
+  return Lease{step.state.now_ms + lease_ms, own_ms ? Rule::lease_own : Rule::lease_expiry};
+}
+
+std::optional<Deadline> deadline_of(const Queue& queue, const Held& held) {
+  if (!held.lease) return std::nullopt;
+  const Message& message = held.message;
+  return Deadline{held.lease->ends_ms, message.published, held.lease->rule, queue.name(),
+                  MessageRef{.id = message.id, .arrival = message.arrival}};
+}
+
+bool is_of_a_lease(Rule rule) {
+  return rule == Rule::lease_expiry || rule == Rule::lease_own || rule == Rule::lease_extend;
+}
+
+// lease.extend
+void apply(CurrentStep& step, const Extend& command) {
+  Refusals refusals;
+  check_lease(step, command.lease_ms, refusals);
+  const auto [queue, claimed] =
+      find_claimed(step, {command.queue, command.id, command.origin, command.delivery, Claim::Purpose::keep},
+                   std::move(refusals));
+  if (claimed == nullptr) return;
+
+  step.cite(Rule::lease_extend);
+  const Lease lease{step.state.now_ms + on_the_grain(step, command.lease_ms), Rule::lease_extend};
+  Held& held = queue->held.at(copy_of(claimed->message));
+  step.mark_changed(*queue);
+  if (renew_lock(step, *queue, held.message, lease)) return;
+  if (const auto deadline = deadline_of(*queue, held)) step.state.deadlines.erase(*deadline);
+  held.lease = lease;
+  add_deadline(step, deadline_of(*queue, held).value());
+}
+
+void end_lease(CurrentStep& step, Queue& queue, const Deadline& deadline) {
+  if (deadline.message.arrival == 0) {
+    lapse_lock(step, queue, deadline.message.id, deadline.rule);
+  } else {
+    give_back(step, queue, copy_of(deadline.message), deadline.rule);
+  }
+  drop_heads_before_pushes(step, queue);
+}
+
+}  // namespace mqspec::machine

@@ -1,0 +1,76 @@
+// A partition fails and recovers, and what held messages, counts and gets do in between.
+#include "model/machine/machine.hpp"
+
+namespace mqspec::machine {
+namespace {
+
+Queue* find_partition(CurrentStep& step, const Name& name, Number partition) {
+  Refusals refusals;
+  Queue* queue = find_queue(step, name, refusals);
+  if (queue != nullptr && (partition < 0 || partition >= queue->partitions())) {
+    refusals.push_back({Error::not_found, Rule::name_missing});
+  }
+  return step.refuses(refusals) ? nullptr : queue;
+}
+
+void return_what_is_out(CurrentStep& step, Queue& queue) {
+  const HeldInOutage knob = step.profile.held_in_outage;
+  if (queue.held.empty() ||
+      (knob != HeldInOutage::returns && (knob != HeldInOutage::unspecified || step.either())))
+    return;
+  std::map<Number, Copy> by_arrival;
+  for (const auto& [copy, held] : queue.held) {
+    if (step.chooser.is_out(step, queue, held.message)) by_arrival.emplace(copy.second, copy);
+  }
+  const Number batch = ++step.state.positions_given;
+  for (const auto& [arrival, copy] : by_arrival)
+    give_back(step, queue, copy, Rule::partition_unavailable, batch);
+  drop_heads_before_pushes(step, queue);
+}
+
+}  // namespace
+
+// partition.unavailable
+void apply(CurrentStep& step, const Fail& command) {
+  if (Queue* queue = find_partition(step, command.queue, command.partition)) {
+    step.cite(Rule::partition_unavailable);
+    queue->unavailable.insert(command.partition);
+    step.mark_used(*queue);
+    return_what_is_out(step, *queue);
+  }
+}
+
+void apply(CurrentStep& step, const Recover& command) {
+  if (Queue* queue = find_partition(step, command.queue, command.partition)) {
+    queue->unavailable.erase(command.partition);
+    step.mark_changed(*queue);
+  }
+}
+
+bool Chooser::is_out(CurrentStep& /*step*/, Queue& queue, const Message& message) {
+  return queue.unavailable.contains(message.place.partition);
+}
+
+bool outage_refuses_get(CurrentStep& step, const Queue& queue) {
+  const GetInOutage knob = step.profile.get_in_outage;
+  if (queue.unavailable.empty() || knob == GetInOutage::no_error) return false;
+  if (knob == GetInOutage::unspecified) return step.chooser.objects(step, Error::unavailable);
+  return knob == GetInOutage::error_if_any || std::ssize(queue.unavailable) == queue.partitions();
+}
+
+bool outage_refuses_settle(CurrentStep& step) {
+  const HeldInOutage knob = step.profile.held_in_outage;
+  return knob == HeldInOutage::unspecified ? step.chooser.objects(step, Error::unavailable)
+                                           : knob != HeldInOutage::settles;
+}
+
+Number count_unavailable(CurrentStep& step, Queue& queue) {
+  if (queue.unavailable.empty()) return 0;
+  Number out = 0;
+  for (const Message& message : queue.ready) out += step.chooser.is_out(step, queue, message) ? 1 : 0;
+  if (step.profile.count == Counted::ready) return out;
+  for (const auto& [copy, held] : queue.held) out += step.chooser.is_out(step, queue, held.message) ? 1 : 0;
+  return out;
+}
+
+}  // namespace mqspec::machine

@@ -1,0 +1,57 @@
+// A look at what a get would give, which changes nothing.
+#include "model/machine/machine.hpp"
+
+namespace mqspec::machine {
+namespace {
+
+const Name nobody_in_particular;
+
+}  // namespace
+
+// peek.next
+void apply(CurrentStep& step, const Peek& command) {
+  Queue* queue = queue_to_ask(step, command.queue, command.max, {});
+  if (queue == nullptr) return;
+
+  step.cite(Rule::peek_next);
+  const Number served_before = queue->main_lane_served;
+  std::vector<Copy> set_aside;  // Among the held ones, so that the next in line shows.
+  for (Number taken = 0; taken < command.max.value_or(1); ++taken) {
+    const bool is_free = step.profile.peek_shows == PeekShows::unspecified || may_stop(step, *queue, taken);
+    const Message* chosen = step.chooser.answer_get(step, *queue, {nobody_in_particular, is_free, true});
+    if (chosen == nullptr) break;
+    step.repeated.insert(chosen->arrival);
+    if (is_ready(*queue, *chosen) && !is_passed_over(step, *queue, *chosen, &nobody_in_particular)) {
+      Message message = take_in_order(step, *queue, *chosen);
+      if (step.profile.peek_shows == PeekShows::deliverable) settle_count(step, message);
+      set_aside.push_back(copy_of(message));
+      chosen = &queue->held.emplace(set_aside.back(), Held{std::move(message), ""}).first->second.message;
+    }
+    show_got(step, shown_of(step, *chosen), command.max);
+  }
+  for (const Copy& copy : set_aside)
+    make_ready(step, *queue, std::move(queue->held.extract(copy).mapped().message));
+  queue->main_lane_served = served_before;
+  step.repeated.clear();
+}
+
+std::vector<const Message*> withheld(const CurrentStep& step, const Queue& queue, const Name* id) {
+  std::vector<const Message*> found = repeatable(step, queue, id);
+  if (step.profile.peek_shows == PeekShows::deliverable) return found;
+  const auto add = [&](const Message& message) {
+    if (!step.repeated.contains(message.arrival) && !queue.unavailable.contains(message.place.partition))
+      found.push_back(&message);
+  };
+  if (step.profile.repeats != Repeats::unspecified)
+    for_each_copy(queue.held, id, [&](const Copy&, const Held& held) { add(held.message); });
+  for_each_copy(queue.delayed, id, [&](const Copy&, const Delayed& delayed) { add(delayed.message); });
+  for_each_copy(queue.indexes.by_id, id, [&](const Copy& copy, const Place& place) {
+    const Message& message = *queue.ready.find(MessageRef{place, copy.first, copy.second});
+    if (step.profile.peek_shows == PeekShows::unspecified || message.expired || message.is_spent ||
+        is_locked_against(queue, message, nobody_in_particular))
+      add(message);
+  });
+  return found;
+}
+
+}  // namespace mqspec::machine

@@ -1,0 +1,93 @@
+// Follows the answer to a get or a peek, one delivery at a time.
+#include <fmt/format.h>
+
+#include "oracle/judge/follower.hpp"
+
+namespace mqspec::oracle {
+
+using machine::Message;
+using machine::Queue;
+
+const Message* Follower::answer_get(machine::CurrentStep& current, Queue& queue,
+                                    const machine::Asking& asking) {
+  if (step_.observation.error) return nullptr;
+  const std::span<const Delivery> got = got_in(step_.observation);
+  if (got_so_far_ == got.size()) {
+    check_nothing_is_left(queue, asking);
+    return nullptr;
+  }
+  if (!asking.is_peek || current.profile.peek_shows == PeekShows::deliverable)
+    return follow_got(queue, asking, got[got_so_far_++]);
+
+  has_guessed_ = has_guessed_ || notes_.has_noticed_any_one;
+  Delivery unmarked = got[got_so_far_++];
+  unmarked.redelivered.reset();
+  unmarked.delivery_count.reset();
+  return follow_got(queue, asking, unmarked);
+}
+
+const Message* Follower::follow_got(Queue& queue, const machine::Asking& asking, const Delivery& seen) {
+  const bool has_no_order = asking.is_peek && current_.profile.peek_shows == PeekShows::unspecified;
+  const Message* message = has_no_order ? nullptr : find_allowed(queue, asking.consumer, seen);
+  const std::vector<const Message*> unready = asking.is_peek ? machine::withheld(current_, queue, &seen.id)
+                                                             : machine::repeatable(current_, queue, &seen.id);
+  if (message != nullptr && (unready.empty() || current_.either()))
+    return commit(queue, *message, asking.consumer, seen, asking.is_peek);
+  message = find_among(queue, unready, seen);
+  if (message != nullptr) return message;
+
+  Mismatch mismatch = blame(queue, asking.consumer, seen, false);
+  if (asking.is_peek) {
+    mismatch.rule = mismatch.rule == Rule::body_unchanged ? mismatch.rule : Rule::peek_next;
+    mismatch.observed.replace(0, std::string_view("get delivered").size(), "peek showed");
+    mismatch.question = Mismatch::Question::none;
+  }
+  throw Mismatch(std::move(mismatch));
+}
+
+void Follower::check_nothing_is_left(Queue& queue, const machine::Asking& asking) {
+  const bool is_patient = step_.observation.patient && got_so_far_ == 0;
+  if (asking.may_stop && !is_patient) {
+    if (got_so_far_ == 0 && !asking.is_peek) note_excused_empty_get(queue, asking.consumer);
+    return;
+  }
+  const Message* waiting = find_unexcused(queue, asking.consumer);
+  if (waiting == nullptr) return;
+  Mismatch mismatch = blame_silence(queue, *waiting, asking.consumer, false);
+  if (is_patient) mismatch.observed += ", however often it was tried";
+  if (got_so_far_ > 0) {
+    mismatch.rule = Rule::batch_size;
+    mismatch.observed = fmt::format("{} gave only {}", name_of(op_of(step_.command)), got_so_far_);
+  } else if (asking.is_peek) {
+    mismatch.observed = "peek was empty";
+  }
+  if (asking.is_peek) mismatch.rule = Rule::peek_next;
+  throw Mismatch(std::move(mismatch));
+}
+
+void Follower::note_excused_empty_get(Queue& queue, const Name& consumer) {
+  for (auto partition = next_to_serve(queue, INT64_MIN, consumer); partition;
+       partition = next_to_serve(queue, *partition + 1, consumer)) {
+    const std::vector<const Message*> heads = machine::heads_of(current_, queue, *partition, &consumer);
+    if (heads.empty()) continue;
+    notes_.unchecked.emplace(Rule::delivery_available, empty_gets_were_excused);
+    notes_.passed_by_empty_gets.insert(heads.front()->id);
+    return;
+  }
+}
+
+void Follower::check_all_got_was_due() {
+  const std::span<const Delivery> got = got_in(step_.observation);
+  const std::string_view op = name_of(op_of(step_.command));
+  if (got_so_far_ == 0)
+    throw Mismatch{.rule = Rule::delivery_known,
+                   .observed = fmt::format("{} delivered a message", op),
+                   .allowed = "none: the queue does not exist"};
+  throw Mismatch{.rule = Rule::batch_size,
+                 .observed = fmt::format("{} gave {} messages", op, got.size()),
+                 .allowed = fmt::format("at most {}", got_so_far_),
+                 .queue = *queue_of(step_.command),
+                 .ids = {got[got_so_far_].id}};
+}
+
+}  // namespace mqspec::oracle
