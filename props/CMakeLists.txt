@@ -30,7 +30,7 @@ add_test(NAME units COMMAND mqspec_tests --gtest_filter=-Rules*:Profiles*:Both*:
 mqspec_test_program(mqspec_exhaustive SOURCES exhaustive.cpp LINKS mqspec_comparisons)
 add_test(NAME exhaustive_subscribers COMMAND mqspec_exhaustive reference 3 2 2 2)
 add_test(NAME exhaustive_keys COMMAND mqspec_exhaustive reference 3 2 2 0 keys capacity)
-add_test(NAME exhaustive_service_bus COMMAND mqspec_exhaustive service-bus 3 1 2 1)
+add_test(NAME exhaustive_service_bus COMMAND mqspec_exhaustive ${CMAKE_CURRENT_SOURCE_DIR}/service-bus-core.toml 3 1 2 1)
 add_test(NAME exhaustive_judge COMMAND mqspec_exhaustive reference 2 2 2 2 keys judge)
 
 mqspec_test_program(released_test SOURCES released/headers_test.cpp LINKS mqspec::props mqspec::fuzz_core)

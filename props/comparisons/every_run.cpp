@@ -1,4 +1,5 @@
 #include "props/comparisons/every_run.hpp"
+#include "model/schema/vocabulary.hpp"
 
 #include <algorithm>
 
@@ -15,7 +16,8 @@ bool is_hidden_or(const std::optional<Value>& seen, const std::optional<Value>& 
 bool shows_part_of(const Delivery& seen, const Delivery& shown) {
   return seen.id == shown.id && is_hidden_or(seen.priority, shown.priority) &&
          is_hidden_or(seen.redelivered, shown.redelivered) && is_hidden_or(seen.partition, shown.partition) &&
-         is_hidden_or(seen.delivery_count, shown.delivery_count) && is_hidden_or(seen.origin, shown.origin);
+         is_hidden_or(seen.delivery_count, shown.delivery_count) && is_hidden_or(seen.origin, shown.origin) &&
+         is_hidden_or(seen.body, shown.body);
 }
 
 template <class State, class Outcomes>
@@ -59,13 +61,16 @@ Observation as_clients_see(Observation observation) {
 }
 
 bool shows_part_of(const Observation& seen, const Observation& shown) {
+  const auto same_delivery = [](const Delivery& one, const Delivery& other) {
+    return shows_part_of(one, other);
+  };
   const auto same_push = [](const Push& one, const Push& other) {
     return one.consumer == other.consumer && shows_part_of(one.delivery, other.delivery);
   };
   return (seen.error == shown.error || (seen.error == Error::refused && shown.error)) &&
-         seen.got.has_value() == shown.got.has_value() &&
-         (!seen.got || shows_part_of(*seen.got, *shown.got)) && is_hidden_or(seen.count, shown.count) &&
-         is_hidden_or(seen.capacity, shown.capacity) && is_hidden_or(seen.partition, shown.partition) &&
+         std::ranges::equal(got_in(seen), got_in(shown), same_delivery) &&
+         is_hidden_or(seen.count, shown.count) && is_hidden_or(seen.capacity, shown.capacity) &&
+         is_hidden_or(seen.partition, shown.partition) &&
          std::ranges::equal(as_clients_see(seen).pushed, as_clients_see(shown).pushed, same_push);
 }
 

@@ -36,6 +36,7 @@ Moves crowded_case(Dice& dice, const Profile& profile) {
   if (dice.percent(20)) declare.dead_letter = "dead";
   if (dice.percent(15)) declare.delivery_limit = 1;
   const std::size_t keyed = dice.below(3) * 50;
+  const std::size_t delayed = dice.percent(15) ? 40 : 0;
   const bool uses_sessions = dice.percent(10);
   std::vector<Move> choices(4, {Get{"q", "c", dice.percent(50)}});
   choices.insert(choices.end(), 2, {Publish{}});
@@ -46,12 +47,14 @@ Moves crowded_case(Dice& dice, const Profile& profile) {
   maybe({{Fail{"q", 0}}, {Fail{"q", 1}}, {Recover{"q", 0}}, {Recover{"q", 1}}});
   maybe({{Consume{"q", "s", 1}}, {Consume{"q", "t", 2}}, {Settle{Settlement::reject}, 0}});
   maybe({{Count{"q"}}, {Advance{6}}});
+  maybe({{Peek{"q"}}, {Get{.queue = "q", .max = 2}}});
   Moves moves{{Declare{.queue = "dead", .partitions = dice.one_of({1, 1, 2})}}, {declare}};
   for (std::size_t index = 0, backlog = 2 + dice.below(4); index < backlog + 9; ++index) {
     Move& move = moves.emplace_back(index < backlog ? Move{Publish{}} : dice.among(choices));
     if (op_of(move.command) != Op::publish) continue;
     Publish publish{.queue = "q", .id = std::to_string(index), .size = 1};
     if (declare.max_priority) publish.priority = dice.between(0, 2);
+    if (dice.percent(delayed)) publish.delay_ms = 5;
     if (dice.percent(keyed)) (uses_sessions ? publish.session : publish.key) = std::to_string(dice.below(4));
     move.command = publish;
   }
@@ -85,8 +88,7 @@ std::vector<Step> legal_steps(Dice& dice, const Profile& profile) {
 std::vector<Delivery*> deliveries_in(std::vector<Step>& steps) {
   std::vector<Delivery*> deliveries;
   for (Step& step : steps) {
-    if (step.observation.got) deliveries.push_back(&*step.observation.got);
-    for (Push& push : step.observation.pushed) deliveries.push_back(&push.delivery);
+    for_each_delivery(step.observation, [&](Delivery& delivery) { deliveries.push_back(&delivery); });
   }
   return deliveries;
 }
@@ -102,6 +104,8 @@ void hide(Dice& dice, std::vector<Step>& steps) {
   }
   for (Delivery* delivery : deliveries_in(steps)) {
     delivery->origin.reset();
+    delivery->sequence.reset();  // The machine shows one numbering of many.
+
     if (dice.percent(on_delivery)) delivery->partition.reset();
     if (hides_the_rest) *delivery = {.id = delivery->id, .partition = delivery->partition};
   }
@@ -126,6 +130,8 @@ void change(Dice& dice, std::vector<Step>& steps) {
     *seen.count += *seen.count > 0 && roll == 7 ? -1 : 1;
   } else if (!seen.pushed.empty()) {
     seen.pushed.pop_back();
+  } else if (!seen.batch.empty()) {
+    seen.batch.pop_back();
   } else if (seen.got) {
     seen.got.reset();
   } else if (op_of(steps[index].command) == Op::publish) {

@@ -1,37 +1,9 @@
-#include "props/faults/faults.hpp"
+#include "props/faults/makers.hpp"
 
 #include <algorithm>
 
 namespace mqspec::props {
 namespace {
-
-using machine::Message;
-using machine::Queue;
-
-Fault with_knob(std::string_view name, std::function<void(Profile&)> change) {
-  return {.name = name, .profile = std::move(change)};
-}
-Fault before(std::string_view name, std::function<void(Scene&)> tamper) {
-  return {.name = name, .before = std::move(tamper)};
-}
-Fault after(std::string_view name, std::function<void(Scene&)> tamper) {
-  return {.name = name, .after = std::move(tamper)};
-}
-
-Fault in_backlog(std::string_view name, const std::function<void(const Queue&, Message&)>& edit,
-                 bool is_deep = false) {
-  return {.name = name, .after = [edit](Scene& scene) { scene.edit_ready(edit); }, .is_deep = is_deep};
-}
-
-Fault in_deliveries(std::string_view name, const std::function<void(Delivery&)>& edit) {
-  return after(name, [edit](Scene& scene) { scene.edit_deliveries(edit); });
-}
-
-Fault loses_priority_on(std::string_view name, Rule rule) {
-  return in_backlog(name, [rule](const Queue&, Message& message) {
-    message.place.rank = message.ready_by == rule ? 0 : message.place.rank;
-  });
-}
 
 machine::Subscription* subscription_holding(Scene& scene) {
   const Settle* settle = scene.as<Settle>();
@@ -235,7 +207,8 @@ const std::vector<Fault>& all_faults() {
   static const std::vector<Fault> faults = [] {
     std::vector<Fault> all;
     for (const auto& group : {faults_of_order(), faults_of_consumers(), faults_of_routes_and_partitions(),
-                              faults_of_limits_and_time()}) {
+                              faults_of_limits_and_time(), faults_of_delays(), faults_of_deduplication(),
+                              faults_of_leases(), faults_of_batches_and_peeks(), faults_of_contents()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

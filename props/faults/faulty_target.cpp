@@ -26,6 +26,7 @@ class FaultyTarget final : public Target, private machine::Chooser {
 
   Observation apply(const Command& command) override {
     machine::CurrentStep current{profile_, state_, *this};
+    current.shows_sequence = true;
     Scene scene{command, state_, current.shown, current};
     if (fault_.before) fault_.before(scene);
     if (!scene.is_swallowed) machine::run_step(current, scene.command);
@@ -98,8 +99,7 @@ void Scene::edit_ready(const std::function<void(const machine::Queue&, machine::
 }
 
 void Scene::edit_deliveries(const std::function<void(Delivery&)>& edit) const {
-  if (shown.got) edit(*shown.got);
-  for (Push& push : shown.pushed) edit(push.delivery);
+  for_each_delivery(shown, edit);
 }
 
 std::unique_ptr<Target> make_faulty_target(const Fault& fault, Disguise disguise) {

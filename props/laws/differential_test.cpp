@@ -22,6 +22,19 @@ void assert_accepted(const Profile& profile, Target& target, const Moves& moves)
   RC_FAIL(failure_text(failure, Colours()));
 }
 
+/// One in which the knob has something to act on.
+rc::Gen<Moves> any_case_for(const Knob& knob, const Profile& profile) {
+  const auto generate = [&knob](const Profile& chosen, std::uint64_t seed) {
+    for (Dice dice(seed);;) {
+      Moves moves = generate_case(dice, chosen, {.deepest_backlog = 0});
+      Features used;
+      for (const Move& move : moves) used.add_those_of(move.command);
+      if (knob.bears_on(used)) return moves;
+    }
+  };
+  return shrinkable(generate, profile);
+}
+
 TEST(Differential, TheModelAcceptsTheEngineOnEachKindOfQueue) {
   const std::vector<std::vector<Field>> kinds{
       {"max_priority", "partitions"}, {"partitions"}, {"max_priority"}, {}};
@@ -56,10 +69,9 @@ class HidingSimulator final : public Simulator {
   using Simulator::Simulator;
   Observation apply(const Command& command) override {
     Observation seen = Simulator::apply(command);
-    const auto hide = [](Delivery& delivery) { delivery = {.id = delivery.id, .origin = delivery.origin}; };
     seen.partition.reset();
-    if (seen.got) hide(*seen.got);
-    for (Push& push : seen.pushed) hide(push.delivery);
+    for_each_delivery(seen,
+                      [](Delivery& delivery) { delivery = {.id = delivery.id, .origin = delivery.origin}; });
     if (seen.error) seen.error = Error::refused;
     return seen;
   }
@@ -80,12 +92,31 @@ TEST(Differential, TheJudgeAcceptsTheSimulatorInEveryProfileAlsoWithPlacementHid
 
 TEST(Differential, TheJudgeAcceptsTheSimulatorWithAnyOneKnobChanged) {
   const std::vector<Variant> variants = variants_of({});
-  check_property(200, [&] {
-    const Variant& variant = variants[*any_seed() % variants.size()];
-    RC_LOG() << variant.setting;
-    Simulator simulator(variant.profile, *any_seed());
-    assert_accepted(variant.profile, simulator, *any_case(variant.profile));
-  });
+  for (const Variant& variant : variants) {
+    SCOPED_TRACE(variant.setting);
+    check_property(4, [&] {
+      Simulator simulator(variant.profile, *any_seed());
+      assert_accepted(variant.profile, simulator, *any_case_for(*variant.knob, variant.profile));
+    });
+  }
+}
+
+TEST(Differential, UnspecifiedAcceptsEveryOtherValueOfEveryKnob) {
+  std::size_t pairs = 0;
+  for (const Variant& loose : variants_of({})) {
+    if (loose.knob->type.get(loose.profile) != KnobValue(std::string(unspecified))) continue;
+    for (const KnobValue& value : loose.knob->type.common) {
+      Profile definite;
+      if (!loose.knob->type.set(definite, value) || definite == loose.profile) continue;
+      SCOPED_TRACE(loose.knob->setting_in(definite));
+      ++pairs;
+      check_property(15, [&] {
+        Simulator simulator(definite, *any_seed());
+        assert_accepted(loose.profile, simulator, *any_case_for(*loose.knob, definite));
+      });
+    }
+  }
+  EXPECT_GT(pairs, 80U);
 }
 
 TEST(Differential, TheContainersAgreeWithSortedSets) {

@@ -1,39 +1,12 @@
 // The laws, each on both the model and the engine.
 
-#include "props/laws/properties.hpp"
+#include "props/laws/backlogs.hpp"
 #include "props/laws/trace_laws.hpp"
 
 namespace mqspec::props {
 namespace {
 
 using namespace oracle;
-using Ids = std::vector<Name>;
-using Laws = ModelAndEngine;
-
-rc::Gen<std::vector<Priority>> any_priorities() {
-  return rc::gen::container<std::vector<Priority>>(
-      rc::gen::element<Priority>(std::nullopt, 0, 1, 2, 4, 5, 6, 63, 64, 254, 255));
-}
-rc::Gen<Number> any_maximum() { return rc::gen::element<Number>(1, 2, 5, 64, 255); }
-
-void fill(Target& target, const Declare& queue, const std::vector<Priority>& priorities) {
-  target.apply(queue);
-  for (std::size_t index = 0; index < priorities.size(); ++index)
-    target.apply(Publish{queue.queue, std::to_string(index), priorities[index]});
-}
-
-Ids drain(Target& target, const Name& queue = "q") {
-  Ids ids;
-  while (const std::optional<Delivery> got = target.apply(Get{.queue = queue, .ack = true}).got)
-    ids.push_back(got->id);
-  return ids;
-}
-
-Ids fill_and_drain(Target& target, const Declare& queue, const std::vector<Priority>& priorities) {
-  target.reset();
-  fill(target, queue, priorities);
-  return drain(target);
-}
 
 /// Whether two runs showed the same, in the steps that `counts`.
 bool show_the_same(const Steps& one, const Steps& other, const std::function<bool(const Step&)>& counts) {

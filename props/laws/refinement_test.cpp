@@ -59,6 +59,9 @@ std::vector<Profile> profiles_in_scope() {
     // Each hidden key multiplies the runs by the number of partitions.
     Profile& profile = profiles.emplace_back(*find_profile(name));
     profile.most_partitions = 4;
+    // The specification declines a close that may not count, and a message at its limit.
+    profile.close_counts = CloseCounts::always;
+    profile.default_delivery_limit = 0;
     profile.default_partitions = std::min<Number>(profile.default_partitions, 3);
   }
   return profiles;

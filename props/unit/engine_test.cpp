@@ -8,13 +8,14 @@
 namespace mqspec {
 namespace {
 
-TEST(Engine, CoversSixProfilesAndRefusesTheRest) {
+TEST(Engine, CoversTheseProfilesAndRefusesTheRest) {
   std::vector<Name> covered;
   for (const Profile& profile : built_in_profiles()) {
     if (Engine::covers(profile)) covered.push_back(profile.name);
   }
-  EXPECT_EQ(covered, (std::vector<Name>{"reference", "rabbitmq", "rabbitmq-3.10", "apsaramq",
-                                        "service-bus-classic", "service-bus"}));
+  EXPECT_EQ(covered,
+            (std::vector<Name>{"reference", "rabbitmq", "rabbitmq-3.10", "apsaramq", "service-bus-classic",
+                               "service-bus", "sqs-standard", "sqs-fifo", "minimal"}));
   EXPECT_THROW(Engine(*find_profile("beanstalkd")), std::invalid_argument);
 }
 

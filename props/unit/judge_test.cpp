@@ -48,7 +48,7 @@ TEST(Knobs, LeftUnspecifiedAllowEitherOutcomeButNoThird) {
         verdict_on("cancel = 'unspecified'", then({"'cancel','consumer':'c'", "'count','count':" + count})),
         "conforms");
   }
-  EXPECT_EQ(verdict_on("count = 'unspecified'", then({"'count','count':2"})), "count.ready");
+  EXPECT_EQ(verdict_on("count = 'unspecified'", then({"'count','count':-1"})), "count.ready");
   EXPECT_EQ(verdict_on("cancel = 'unspecified'",
                        then({"'cancel','consumer':'c'", "'count','count':1", "'ack','id':'A'"})),
             "settle.held");

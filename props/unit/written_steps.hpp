@@ -6,13 +6,18 @@
 #include <algorithm>
 
 #include "oracle/format/settings/profile_file.hpp"
+#include "oracle/format/trace/trace_reader.hpp"
 #include "oracle/run/check_file.hpp"
 
 namespace mqspec::oracle {
 
+inline std::vector<Trace> violations_of(const RuleText& rule) {
+  return read_traces(Input::open(MQSPEC_SOURCE_DIR "/props/violations/" + std::string(rule.id) + ".jsonl"),
+                     Reading::trace);
+}
+
 /// Steps are written with single quotes, and `q` is the queue unless another is named.
-inline Report check_steps(const std::string& knobs, const std::vector<std::string>& steps,
-                          const std::string& header = "") {
+inline std::string text_of_steps(const std::vector<std::string>& steps, const std::string& header = "") {
   std::string text = header;
   for (const std::string& step : steps) {
     const bool names_no_queue = step.find("'queue'") != std::string::npos || step.starts_with("'advance") ||
@@ -22,7 +27,12 @@ inline Report check_steps(const std::string& knobs, const std::vector<std::strin
             (needs_queue && step.find("'queue'") == std::string::npos ? ",'queue':'q'}\n" : "}\n");
   }
   std::ranges::replace(text, '\'', '"');
-  return check_input(Input::from_text("case", text),
+  return text;
+}
+
+inline Report check_steps(const std::string& knobs, const std::vector<std::string>& steps,
+                          const std::string& header = "") {
+  return check_input(Input::from_text("case", text_of_steps(steps, header)),
                      {.profile = read_profile(Input::from_text("profile", "mqspec = 1\n" + knobs))});
 }
 
