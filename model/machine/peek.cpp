@@ -37,6 +37,7 @@ void apply(CurrentStep& step, const Peek& command) {
 
 std::vector<const Message*> withheld(const CurrentStep& step, const Queue& queue, const Name* id) {
   std::vector<const Message*> found = repeatable(step, queue, id);
+  std::erase_if(found, [&](const Message* shown) { return step.repeated.contains(shown->arrival); });
   if (step.profile.peek_shows == PeekShows::deliverable) return found;
   const auto add = [&](const Message& message) {
     if (!step.repeated.contains(message.arrival) && !queue.unavailable.contains(message.place.partition))

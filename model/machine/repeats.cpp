@@ -31,7 +31,8 @@ void remember_purged(CurrentStep& step, Queue& queue, const Message& message) {
 std::vector<const Message*> repeatable(const CurrentStep& step, const Queue& queue, const Name* id) {
   std::vector<const Message*> found;
   const auto add = [&](const Message& message) {
-    if (!step.repeated.contains(message.arrival) && !queue.unavailable.contains(message.place.partition))
+    if ((id != nullptr || !step.repeated.contains(message.arrival)) &&
+        !queue.unavailable.contains(message.place.partition))
       found.push_back(&message);
   };
   for_each_copy(queue.gone, id, [&](const Copy&, const Gone& gone) {

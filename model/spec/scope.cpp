@@ -38,7 +38,8 @@ void require_in_scope(const Profile& profile, const Command& command) {
                                // These act only through what it declines.
                                {"accepts_delivery_limit"},
                                {"accepts_lease"},
-                               {"default_delivery_limit"}};
+                               {"default_delivery_limit"},
+                               {"sequence_rises"}};
 
   const std::string refusal = "the specification does not cover ";
   const Features used = Features::of(command);

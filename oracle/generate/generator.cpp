@@ -106,8 +106,10 @@ class Generator {
     if (limits_.real_clock) {
       add(Advance{real_wait_ms});
     } else {
-      add(Advance{by_default_ms > 0 && dice_.percent(50) ? by_default_ms - dice_.between(0, 1)
-                                                         : dice_.one_of({10, 1, 9, 20, 35})});
+      // A subscriber with a short lease would be pushed to thousands of times in so long a wait.
+      add(Advance{by_default_ms > 0 && !plan_.features.has(Op::consume) && dice_.percent(50)
+                      ? by_default_ms - dice_.between(0, 1)
+                      : dice_.one_of({10, 1, 9, 20, 35})});
     }
   }
 

@@ -58,10 +58,27 @@ void add_finding(const ConcurrentCase& subject, const History& history, const Fi
     add_violation(report, violation_of(subject, history, finding.conflict));
 }
 
+constexpr std::size_t short_history = 400;
+
+void leave_sequences_unchecked(const Features& used, Finding& finding) {
+  constexpr std::string_view reason =
+      "in a long concurrent history, sequences are not held against the order of publishes";
+  finding.unchecked.emplace(Rule::sequence_rises, reason);
+  if (!scope::keeps_its_sequence().includes(used)) finding.unchecked.emplace(Rule::sequence_stays, reason);
+}
+
 Finding settle_doubts(const ConcurrentCase& subject, const History& history, const SetUp& set_up,
                       const std::map<Name, std::string>& doubts, SearchAllowance& allowance) {
   Finding result;
-  for (const Part& part : cut_into_parts(history, set_up, doubts, subject.entries)) {
+  for (Part& part : cut_into_parts(history, set_up, doubts, subject.entries)) {
+    if (history.shows_sequences && part.operations.size() > short_history) {
+      Features used = history.used;
+      for (Operation& operation : part.operations) {
+        used.add_those_of(operation.step.command);
+        for_each_delivery(operation.step.observation, [](Delivery& delivery) { delivery.sequence.reset(); });
+      }
+      leave_sequences_unchecked(used, result);
+    }
     Finding finding = allowance.spend(1, [&](auto deadline) {
       const Budget budget{deadline, allowance.megabytes << 20U};
       const std::optional<Finding> constructed =
@@ -78,15 +95,10 @@ Finding settle_doubts(const ConcurrentCase& subject, const History& history, con
 /// If that gets nowhere, what it found stands.
 void relate_what_was_left(const ConcurrentCase& subject, const History& history, const SetUp& set_up,
                           const Name& queue, SearchAllowance& allowance, Finding& finding) {
-  constexpr std::size_t short_history = 400;
   constexpr double most_seconds = 2;
   if (finding.verdict != Verdict::conforms) return;
   if (history.shows_sequences && subject.profile.sequence_rises != SequenceRises::unspecified) {
-    constexpr std::string_view reason =
-        "in a long concurrent history, sequences are not held against the order of publishes";
-    finding.unchecked.emplace(Rule::sequence_rises, reason);
-    if (!scope::keeps_its_sequence().includes(history.queues.at(queue).used.with(history.used)))
-      finding.unchecked.emplace(Rule::sequence_stays, reason);
+    leave_sequences_unchecked(history.queues.at(queue).used.with(history.used), finding);
   }
   if ((!finding.unchecked.contains(Rule::partition_order) &&
        !finding.unchecked.contains(Rule::sequence_rises)) ||

@@ -54,6 +54,7 @@ std::vector<MachineOutcome> machine_outcomes(const Profile& profile, const machi
 }
 
 Observation as_clients_see(Observation observation) {
+  for_each_delivery(observation, [](Delivery& delivery) { delivery.sequence.reset(); });
   std::multimap<Name, Push> by_consumer;
   for (const Push& push : std::exchange(observation.pushed, {})) by_consumer.emplace(push.consumer, push);
   for (const auto& [consumer, push] : by_consumer) observation.pushed.push_back(push);

@@ -24,7 +24,7 @@ struct TooManyRuns {};
 std::vector<MachineOutcome> machine_outcomes(const Profile& profile, const machine::State& state,
                                              const Command& command);
 
-/// Clients see only each consumer's own order of pushes.
+/// Clients see only each consumer's own order of pushes. Sequences are left out, as one numbering of many.
 Observation as_clients_see(Observation observation);
 /// Whether `seen` is `shown` with some of its optional parts left out.
 bool shows_part_of(const Observation& seen, const Observation& shown);

@@ -20,6 +20,7 @@ spec::Queue queue_without_indexes(const machine::Queue& indexed) {
   if (bytes != indexed.bytes) throw std::logic_error("the machine's count of bytes is out of step");
 
   spec::Queue queue{indexed.declared, {}, indexed.turn, indexed.unavailable, indexed.key_partitions};
+  queue.declared.lease_ms = queue.declared.dedup_ms = std::nullopt;  // A profile's defaults, for extensions.
   for (auto& [arrival, message] : by_arrival) queue.messages.push_back(std::move(message));
   return queue;
 }

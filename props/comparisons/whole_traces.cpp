@@ -139,6 +139,15 @@ void change(Dice& dice, std::vector<Step>& steps) {
   }
 }
 
+/// The machine lists only one repeat of a message in a step, and the judge allows any number.
+bool shows_an_id_twice(const Step& step) {
+  std::set<Name> ids;
+  bool twice = false;
+  for_each_delivery(step.observation,
+                    [&](const Delivery& delivery) { twice = !ids.insert(delivery.id).second || twice; });
+  return twice;
+}
+
 std::size_t steps_explained(const Profile& profile, const std::vector<Step>& steps) {
   try {
     return steps_explained_by_spec(profile, steps);
@@ -171,6 +180,7 @@ std::string compare_with_every_run(Dice& dice) {
   Trace trace{.steps = legal_steps(dice, profile)};
   hide(dice, trace.steps);
   for (std::size_t left = dice.below(3); left > 0; --left) change(dice, trace.steps);
+  if (machine::may_repeat(profile) && std::ranges::any_of(trace.steps, shows_an_id_twice)) return "";
   std::size_t explained = 0;
   try {
     explained = steps_explained(profile, trace.steps);

@@ -28,10 +28,17 @@ class Unchecked(ProgramTest):
         self.mqspec(3, "replay", "--strict", *replay)
 
     def test_an_empty_get_that_is_allowed_excuses_no_loss(self):
-        self.mqspec(0, "test", "--strict", "--cases", "15", *SERVICE_BUS, *unruly("shy"))
-        self.mqspec(1, "test", "--cases", "15", *SERVICE_BUS, *unruly("lossy"))
-        self.assertEqual(self.rules(self.report(1, "test", "--cases", "0", *SERVICE_BUS, *unruly("silent"))),
-                         {"delivery.available"})
+        lax = ["--profile", self.write("p.toml", "mqspec = 1\nget_may_be_empty = true")]
+        self.mqspec(0, "test", "--strict", "--cases", "15", *lax, *unruly("shy"))
+        self.mqspec(1, "test", "--cases", "15", *lax, *unruly("lossy"))
+        self.assertEqual(self.rules(self.report(1, "test", "--cases", "0", *lax, *unruly("silent"))), {"delivery.available"})
+
+    def test_minimal_passes_any_order_and_no_loss(self):
+        minimal = ["--cases", "15", "--profile", "minimal"]
+        for habit in ("stack", "shuffled", "shy"):
+            self.mqspec(0, "test", *minimal, *unruly(habit))
+        for habit in ("lossy", "silent"):
+            self.mqspec(1, "test", *minimal, *unruly(habit))
 
     def test_rules_whose_timed_cases_were_discarded_do_not_pass(self):
         run = ["--cases", "0", "--junit", "r.xml", *unruly("slow", fields=["ttl_ms"])]

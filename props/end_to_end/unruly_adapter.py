@@ -29,7 +29,7 @@ for line in sys.stdin:
             sys.exit("it went wrong")
         while habit in ("hang", "flood"):
             time.sleep(60) if habit == "hang" else print("flood " * 100)
-        reply = {"nonsense": {"got": [1]}, "broken": {"error": "adapter", "detail": "no disk"}}.get(habit, reply)
+        reply = {"nonsense": {"got": [[1]]}, "broken": {"error": "adapter", "detail": "no disk"}}.get(habit, reply)
     if habit == "logs":
         print('starting\n{"re": 0}\n{"level": 3', end="")
     print(json.dumps({"re": request["seq"], **reply}), flush=habit != "no-flush")

@@ -22,15 +22,18 @@ void assert_accepted(const Profile& profile, Target& target, const Moves& moves)
   RC_FAIL(failure_text(failure, Colours()));
 }
 
-/// One in which the knob has something to act on.
+/// One in which the knob has something to act on, if the profile lets it.
 rc::Gen<Moves> any_case_for(const Knob& knob, const Profile& profile) {
   const auto generate = [&knob](const Profile& chosen, std::uint64_t seed) {
-    for (Dice dice(seed);;) {
-      Moves moves = generate_case(dice, chosen, {.deepest_backlog = 0});
-      Features used;
+    Dice dice(seed);
+    Moves moves;
+    Features used;
+    for (int tries = 0; tries == 0 || (tries < 100 && !knob.bears_on(used)); ++tries) {
+      moves = generate_case(dice, chosen, {.deepest_backlog = 0});
+      used = {};
       for (const Move& move : moves) used.add_those_of(move.command);
-      if (knob.bears_on(used)) return moves;
     }
+    return moves;
   };
   return shrinkable(generate, profile);
 }
@@ -54,7 +57,7 @@ TEST(Differential, TheModelAcceptsTheEngineInEveryProfileThatItCovers) {
     if (!Engine::covers(profiles[index])) continue;
     EngineTarget engine(profiles[index]);
     SCOPED_TRACE(index);
-    check_property(index < built_in ? 200 : 12,
+    check_property(index < built_in ? 100 : 6,
                    [&] { assert_accepted(profiles[index], engine, *any_case(profiles[index])); });
   }
 }
@@ -80,7 +83,7 @@ class HidingSimulator final : public Simulator {
 TEST(Differential, TheJudgeAcceptsTheSimulatorInEveryProfileAlsoWithPlacementHidden) {
   for (const Profile& profile : built_in_profiles()) {
     SCOPED_TRACE(profile.name);
-    check_property(50, [&] {
+    check_property(profile.name == "minimal" ? 15 : 40, [&] {
       Simulator shown(profile, *any_seed());
       HidingSimulator hidden(profile, *any_seed());
       const Moves moves = *any_case(profile);

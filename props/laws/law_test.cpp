@@ -1,5 +1,6 @@
 // The laws, each on both the model and the engine.
 
+#include "props/comparisons/every_run.hpp"
 #include "props/laws/backlogs.hpp"
 #include "props/laws/trace_laws.hpp"
 
@@ -13,7 +14,7 @@ bool show_the_same(const Steps& one, const Steps& other, const std::function<boo
   const auto shown = [&](const Steps& steps) {
     std::vector<Observation> observations;
     for (const Step& step : steps) {
-      if (counts(step)) observations.push_back(step.observation);
+      if (counts(step)) observations.push_back(as_clients_see(step.observation));
     }
     return observations;
   };

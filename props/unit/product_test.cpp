@@ -167,8 +167,9 @@ const std::vector<Fact> facts{
      "Priorities are strict up to 31, and 4 by default",
      "conforms",
      {"'declare'", "'publish','id':'A','priority':3", "'publish','id':'B'",
-      "'publish','id':'C','priority':31", "'publish','id':'D','priority':32", "'get','got':'C'",
-      "'get','got':'D'", "'get','got':'B'"}},
+      "'publish','id':'E','priority':30", "'publish','id':'C','priority':31",
+      "'publish','id':'D','priority':32", "'get','got':'C'", "'get','got':'D'", "'get','got':'E'",
+      "'get','got':'B'"}},
     {{"rabbitmq-quorum-4.3"},
      "max_priority is ignored",
      "conforms",
@@ -232,7 +233,8 @@ TEST(Profiles, HaveEachValuePinnedByALiteralCase) {
   const std::set<std::string> moot{
       "apsaramq zero_max_priority_is_one", "rabbitmq-quorum-3.10 priority_applies",
       "rabbitmq-quorum-4.2 close",         "rabbitmq-quorum-4.2 delivery_limit_uses_returns_lane",
-      "beanstalkd priority_levels",        "sqs-fifo session_order",
+      "beanstalkd priority_levels",        "service-bus batch_may_be_short",
+      "sqs-standard batch_may_be_short",   "sqs-fifo session_order",
       "service-bus-classic session_order"};
   for (const Profile& profile : built_in_profiles()) {
     if (profile.name == "minimal") continue;  // It describes no product.

@@ -38,10 +38,15 @@ void CaseGuard::check(const Step& step) {
   check_size(step);
   const auto* publish = std::get_if<Publish>(&step.command);
   if (publish == nullptr) return;
-  const auto [number, is_new] = ids_.add(publish->id);
+  std::size_t& line = line_of(publish->id);
+  if (line != 0) published_twice(publish->id, line, step.line);
+  if (uses_up_id(step)) line = step.line;
+}
+
+std::size_t& CaseGuard::line_of(const Name& id) {
+  const auto [number, is_new] = ids_.add(id);
   if (is_new) lines_.push_back(0);
-  if (lines_[number] != 0) published_twice(publish->id, lines_[number], step.line);
-  if (uses_up_id(step)) lines_[number] = step.line;
+  return lines_[number];
 }
 
 void CaseGuard::check_as_if_read(const Step& step) {

@@ -14,6 +14,8 @@ class CaseGuard {
   /// For a step that was not read from text: also refuses what the reader would.
   void check_as_if_read(const Step& step);
 
+  bool is_taken(const Name& id) { return line_of(id) != 0; }
+
   /// For a reader that numbers the ids itself.
   static bool uses_up_id(const Step& step);
   [[noreturn]] void published_twice(std::string_view id, std::size_t first_line,
@@ -21,6 +23,8 @@ class CaseGuard {
   void check_size(const Step& step);
 
  private:
+  std::size_t& line_of(const Name& id);
+
   std::string file_;
   NameTable ids_;
   BigVector<std::size_t> lines_;

@@ -113,6 +113,8 @@ void CaseInPlay::make_move(const Move& move) {
     if (!command || !player_.features_.allows(*command) ||
         (player_.remote_ != nullptr && !player_.remote_->can_send(*command)))
       return;
+    // A script may publish again what it expected to be refused.
+    if (op_of(*command) == Op::publish && guard_.is_taken(*id_of(*command))) return;
     if (op_of(*command) == Op::restart && player_.capabilities_.real_clock) cancel_before_restart();
     if (is_over()) return;
     make_step(std::move(*command), move.held_index);
