@@ -41,8 +41,8 @@ void CaseInPlay::drain(const Name& queue, const Name& consumer) {
     }
     step_unrecorded(get);
     const std::optional<Delivery> got = last_step().observation.got;
-    if (!got) return;
-    if (!get.ack && player_.features_.has(Op::ack) && !is_over())
+    if (!got && (last_step().observation.patient || last_step().observation.error)) return;
+    if (got && !get.ack && player_.features_.has(Op::ack) && !is_over())
       step_unrecorded(Settle{Settlement::ack, queue, got->id});
   }
 }
@@ -58,7 +58,9 @@ void CaseInPlay::repeat_while_empty(Step& get) {
       std::max(tries_for_a_partition * (partitions + 8), 32 * player_.most_empty_gets_);
   const Clock::time_point started = Clock::now();
   std::size_t tries = 0;
-  for (Observation& seen = get.observation; got_in(seen).empty() && !seen.error; ++tries) {
+  // A try that brings pushes is a step of its own, since they came before whatever a later try gets.
+  for (Observation& seen = get.observation; got_in(seen).empty() && !seen.error && seen.pushed.empty();
+       ++tries) {
     seen.patient = true;
     if (tries == tries_before_asking_the_judge && Judge(judge_).accept(get) == Ruling::fine) return;
     if (tries >= enough && (!player_.capabilities_.real_clock || Clock::now() - started > push_deadline())) {
@@ -66,8 +68,7 @@ void CaseInPlay::repeat_while_empty(Step& get) {
       return;
     }
     if (tries >= enough) pause_for(Milliseconds(5));
-    const std::vector<Push> earlier = std::exchange(seen, perform(get.command)).pushed;
-    seen.pushed.insert(seen.pushed.begin(), earlier.begin(), earlier.end());
+    seen = perform(get.command);
   }
   player_.most_empty_gets_ = std::max(player_.most_empty_gets_, tries);
 }
