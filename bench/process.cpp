@@ -1,6 +1,6 @@
 #include "bench/process.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>

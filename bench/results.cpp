@@ -1,5 +1,5 @@
 // The standings as Markdown tables and as a plot.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -15,13 +15,14 @@ target_link_libraries(mqspec_oracle PUBLIC mqspec::impl
 
 if(MQSPEC_PROGRAM OR MQSPEC_TESTS)
   find_package(CLI11 REQUIRED)
+  find_package(CURL 7.80 REQUIRED)
   find_library(RABBITMQ_LIBRARY rabbitmq REQUIRED)
-  mqspec_sources(sources drivers/amqp091 cli)
+  mqspec_sources(sources drivers/network drivers/amqp091 cli)
   add_executable(mqspec ${sources})
   mqspec_configure(mqspec)
   set_source_files_properties(cli/main.cpp PROPERTIES UNITY_GROUP main COMPILE_DEFINITIONS MQSPEC_VERSION="${PROJECT_VERSION}")
   set_target_properties(mqspec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  target_link_libraries(mqspec PRIVATE mqspec::oracle fmt::fmt CLI11::CLI11 ${RABBITMQ_LIBRARY})
+  target_link_libraries(mqspec PRIVATE mqspec::oracle fmt::fmt CLI11::CLI11 CURL::libcurl ${RABBITMQ_LIBRARY})
   if(MQSPEC_INSTALL)
     install(TARGETS mqspec)
     install(DIRECTORY adapters DESTINATION ${CMAKE_INSTALL_DATADIR}/mqspec USE_SOURCE_PERMISSIONS

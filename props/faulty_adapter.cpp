@@ -10,7 +10,8 @@ int main(int count, char** arguments) {
   using namespace mqspec::props;
   const std::vector<std::string_view> words(arguments + 1, arguments + count);
   if (words.empty()) {
-    for (const Fault& fault : all_faults()) std::cout << fault.name << '\n';
+    for (const Fault& fault : all_faults())
+      std::cout << fault.name << (fault.depth == Depth::deep ? " deep\n" : "\n");
     return 0;
   }
   const auto fault = std::ranges::find(all_faults(), words.front(), &Fault::name);

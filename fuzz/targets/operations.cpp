@@ -28,7 +28,7 @@ Profile draw_profile(oracle::Dice& dice) {
 /// slack does too.
 void play_oddly(Target& target, Bytes bytes, const Profile& profile, Number slack_ms) {
   oracle::Dice dice(bytes);
-  const oracle::CaseLimits limits{.most_moves = 40, .deepest_backlog = 0, .has_odd_values = true};
+  const oracle::CaseLimits limits{.most_moves = 40, .largest = 0, .has_odd_values = true};
   Trace trace = oracle::Player(target).play(profile, oracle::generate_case(dice, profile, limits)).trace;
   for (const Number slack : {Number{0}, slack_ms}) {
     trace.header.slack_ms = slack;

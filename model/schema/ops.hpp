@@ -44,9 +44,9 @@ inline constexpr std::array protocol_ops{OpText{Op::reset, "reset"}, OpText{Op::
 inline constexpr auto protocol_fields = std::to_array<std::string_view>(
     {"op", "error", "pushed", "call", "return", "mqspec", "profile", "slack_ms"});
 /// No verdict on a trace depends on these, so a stray one is harmless.
-inline constexpr auto remark_fields =
-    std::to_array<std::string_view>({"detail", "note", "client", "source", "seq", "re", "name", "ops",
-                                     "fields", "concurrent", "clock", "synchronous"});
+inline constexpr auto remark_fields = std::to_array<std::string_view>(
+    {"detail", "note", "client", "source", "seq", "re", "name", "ops", "fields", "concurrent", "clock",
+     "synchronous", "limits", "lags", "restarts"});
 
 // In the order of the enumerators.
 inline constexpr auto error_names = std::to_array<std::string_view>(

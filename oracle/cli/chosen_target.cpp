@@ -5,10 +5,22 @@
 #include "oracle/drivers/process/adapter_target.hpp"
 #include "oracle/io/escape.hpp"
 #include "oracle/io/output.hpp"
+#include "oracle/io/transcript.hpp"
 
 namespace mqspec::cli {
 
 using namespace oracle;
+
+namespace {
+
+/// `replay` may connect many times, and all go into one file.
+Transcript* transcript_for(const Options& options) {
+  if (options.transcript.empty()) return nullptr;
+  static Transcript transcript(options.transcript);
+  return &transcript;
+}
+
+}  // namespace
 
 ChosenTarget::ChosenTarget(const Options& options, std::optional<Profile> profile,
                            std::unique_ptr<Target> built_in) {
@@ -16,15 +28,17 @@ ChosenTarget::ChosenTarget(const Options& options, std::optional<Profile> profil
   if (options.amqp) {
     const bool profile_says_quorum = profile && profile->amqp_queue_type == AmqpQueueType::quorum;
     const bool quorum = options.queue_type.empty() ? profile_says_quorum : options.queue_type == "quorum";
-    remote = make_amqp_target(parse_address(*options.amqp), quorum, options.restarts);
+    remote = make_amqp_target(parse_address(*options.amqp, "--amqp"), quorum, options.restarts);
   } else if (!options.adapter.empty()) {
-    remote = make_adapter_target(options.adapter, options.restarts);
+    remote = make_adapter_target(options.adapter, options.restarts, transcript_for(options));
   }
   const RemoteTarget* adviser = remote.get();
   target_ = std::move(remote);
   if (!target_) target_ = std::move(built_in);
   if (!target_) target_ = std::make_unique<EngineTarget>(profile.value_or(Profile()));
-  player_ = std::make_unique<Player>(*target_, options.deadlines);
+  // An adapter's transcript has its very lines, so the player need not write one.
+  player_ = std::make_unique<Player>(*target_, options.deadlines,
+                                     options.adapter.empty() ? transcript_for(options) : nullptr);
   if (!profile && adviser != nullptr) advice_ = adviser->advice();
   profile_ = profile ? std::move(*profile) : load_profile(advice_.profile);
   if (!advice_.reason.empty())
@@ -42,7 +56,7 @@ std::string replay_line(const Options& options, const std::string& path) {
   add("--restart-command", options.restarts.clean);
   add("--crash-command", options.restarts.crash);
   if (options.amqp) {
-    const std::string shown = parse_address(*options.amqp).shown;
+    const std::string shown = parse_address(*options.amqp, "--amqp").shown;
     add("--amqp", shown);
     if (shown != *options.amqp) line += "  # with the password in MQSPEC_AMQP_PASSWORD";
   }

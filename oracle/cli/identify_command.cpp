@@ -1,5 +1,5 @@
 // identify: a draft of a target's profile.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "oracle/cli/chosen_target.hpp"
 #include "oracle/format/settings/profile_file.hpp"

@@ -168,6 +168,8 @@ class CommandLine {
         ->type_name("CMD");
     command.add_option("--crash-command", options_.restarts.crash, "One that kills it and starts it again")
         ->type_name("CMD");
+    command.add_option("--transcript", options_.transcript, "Save all that is sent and received")
+        ->type_name("FILE");
     add_duration(
         command, "--push-deadline", [this](Milliseconds time) { options_.deadlines.push = time; },
         "How long a due push may take (default: 2s)");
@@ -245,6 +247,29 @@ class CommandLine {
             "--shard", [this](const std::string& text) { set_shard(text); },
             "Play part I of N, counting from 1")
         ->type_name("I/N");
+
+    test.add_option("--html", options_.html, "Write a page with the rules, and each failure step by step")
+        ->type_name("FILE");
+    test.add_option("--only", options_.only, "Test only these rules or topics")
+        ->delimiter(',')
+        ->type_name("RULES");
+    test.add_option("--skip", options_.skip, "Leave these out")->delimiter(',')->type_name("RULES");
+    test.add_option_function<std::vector<std::string>>(
+            "--focus", [this](const std::vector<std::string>& words) { options_.focus = words; },
+            "Spend the random cases on these, or on those of --only")
+        ->expected(0, -1)
+        ->delimiter(',')
+        ->type_name("[RULES]");
+
+    CLI::App& report =
+        add_command("report", {report_command}, "Merge the results of shards, or compare several targets",
+                    "  mqspec report part-*.json\n  mqspec report --html grid.html mine.json theirs.json");
+    report.add_option("FILE", options_.files, "What `mqspec test --json` printed; - is standard input")
+        ->required()
+        ->type_name("");
+    report.add_flag("--markdown", options_.markdown, "Print the grid, as is done for several targets");
+    report.add_option("--html", options_.html, "Also write the grid as a page")->type_name("FILE");
+    add_verdict_flags(report);
 
     CLI::App& replay = add_command("replay", {replay_command, true}, "Run saved cases on a TARGET again",
                                    "  mqspec replay mqspec-failures/*.jsonl -- node adapter.js");

@@ -32,6 +32,10 @@ struct Options {
   std::string save = "mqspec-failures";
   std::string known;
   std::string junit;
+  std::vector<std::string> only;
+  std::vector<std::string> skip;
+  std::optional<std::vector<std::string>> focus;
+  std::string transcript;
 
   std::size_t clients = 8;
   std::size_t steps = 10'000;
@@ -51,6 +55,7 @@ Exit check_command(const Options& options);
 Exit run_command(const Options& options);
 Exit serve_command(const Options& options);
 Exit test_command(const Options& options);
+Exit report_command(const Options& options);
 Exit replay_command(const Options& options);
 Exit identify_command(const Options& options);
 Exit stress_command(const Options& options);

@@ -1,5 +1,5 @@
 // replay: saved cases, again.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

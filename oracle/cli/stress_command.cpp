@@ -19,11 +19,12 @@ Report stress_target(const Options& options, const std::string& path) {
   if (!options.amqp && options.adapter.empty())
     Engine(profile.value_or(Profile()));  // Refuses a profile that it does not cover.
   ChosenTarget chosen(options, profile, make_threaded_target(profile.value_or(Profile())));
-  const Recording recording =
-      record_stress(dynamic_cast<RemoteTarget&>(chosen.target()), chosen.player().features(),
-                    chosen.profile(), {options.clients, options.steps, options.seed.value_or(1)});
+  const Recording recording = record_stress(
+      dynamic_cast<RemoteTarget&>(chosen.target()), chosen.player().features(), chosen.profile(),
+      {options.clients, options.steps, options.seed.value_or(1), options.deadlines.push});
   write_file(path, recording.text);
   Report report = check_file(path, {.profile = chosen.profile()});
+  if (recording.silence && report.violations.empty()) add_violation(report, *recording.silence);
   if (!recording.trouble.empty()) {
     report.reason.clear();
     add_undecided(report, 0, "the run stopped early: " + recording.trouble);

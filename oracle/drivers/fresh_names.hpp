@@ -10,6 +10,7 @@ class FreshNames {
   FreshNames();
   void next_case();
 
+  [[nodiscard]] const std::string& run_prefix() const { return run_prefix_; }
   [[nodiscard]] Name outer(const Name& name) const { return prefix_ + name; }
   [[nodiscard]] Command outer(Command command) const;
   /// Also drops the pushes that belong to an earlier case.

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "oracle/generate/large_cases.hpp"
 #include "oracle/generate/plan.hpp"
+#include "oracle/generate/texts.hpp"
+#include "oracle/generate/values.hpp"
 
 namespace mqspec::oracle {
 namespace {
@@ -20,12 +23,10 @@ class Generator {
       for (std::size_t left = 1 + dice_.below(3); left > 0; --left) add(bind(exchange));
     }
     for (std::size_t left = plan_.backlog; left > 0; --left) add(publish(plan_.queues.front().queue));
-    // A slow wait or restart comes once, when there is something for it to act on.
-    const std::size_t slow_move = plan_.moves * 2 / 3;
     for (std::size_t index = 0; index < plan_.moves && !dice_.is_spent(); ++index) {
       const Op op = dice_.among(plan_.bag);
       if (!limits_.real_clock || (op != Op::advance && op != Op::restart)) draw(op);
-      if (limits_.real_clock && index == slow_move) draw(plan_.is_timed ? Op::advance : Op::restart);
+      if (const auto slow = plan_.slow_moves.find(index); slow != plan_.slow_moves.end()) add(slow->second);
     }
     if (dice_.percent(85)) look_at_what_is_left();
     return std::move(moves_);
@@ -33,6 +34,7 @@ class Generator {
 
  private:
   void add(Command command, std::optional<std::size_t> held_index = {}, bool drains = false) {
+    if (op_of(command) == Op::publish && std::cmp_greater(published_, limits_.target.backlog)) return;
     if (limits_.has_odd_values && errs(6)) make_odd(command);
     if (limits_.features.allows(command)) moves_.push_back({std::move(command), held_index, drains});
   }
@@ -86,7 +88,8 @@ class Generator {
   std::string body_for(const Name& id) {
     static const std::array<std::string, 6> endings{
         "", " ", "\n\t\"\\", " <&'+%20>", " \u00e9\u4e16\U0001F600", std::string(300, 'x')};
-    return id + dice_.among(endings);
+    const std::string body = id + dice_.among(endings);
+    return room_for(Text::body, limits_.target).fits(body) ? body : id;
   }
 
   std::optional<Number> batch_size(Op op) {
@@ -103,14 +106,10 @@ class Generator {
 
   void draw_advance() {
     const Number by_default_ms = dice_.percent(50) ? profile_.default_lease_ms : profile_.default_dedup_ms;
-    if (limits_.real_clock) {
-      add(Advance{real_wait_ms});
-    } else {
-      // A subscriber with a short lease would be pushed to thousands of times in so long a wait.
-      add(Advance{by_default_ms > 0 && !plan_.features.has(Op::consume) && dice_.percent(50)
-                      ? by_default_ms - dice_.between(0, 1)
-                      : dice_.one_of({10, 1, 9, 20, 35})});
-    }
+    // A subscriber with a short lease would be pushed to thousands of times in so long a wait.
+    add(Advance{by_default_ms > 0 && !plan_.features.has(Op::consume) && dice_.percent(50)
+                    ? by_default_ms - dice_.between(0, 1)
+                    : dice_.one_of({10, 1, 9, 20, 35})});
   }
 
   void draw_publish() {
@@ -250,11 +249,7 @@ class Generator {
       add(Close{{static_cast<char>('a' + index)}});
     for (const Declare& queue : plan_.queues) {
       if (dice_.percent(40)) add(Count{queue.queue});
-      if (limits_.features.has(Op::get)) {
-        add(Get{.queue = queue.queue, .ack = limits_.features.has(Op::get, "ack")}, {}, true);
-      } else {
-        add(Consume{queue.queue, "drain_" + queue.queue});
-      }
+      moves_.push_back(drain_of(queue.queue, limits_.features));
     }
   }
 
@@ -270,7 +265,11 @@ class Generator {
 }  // namespace
 
 Moves generate_case(Dice& dice, const Profile& profile, const CaseLimits& limits) {
-  return suited(Generator(dice, profile, limits).run(), profile, limits.features, limits.real_clock);
+  if (limits.largest > 0 && dice.percent(5))
+    return generate_large_case(dice, profile, limits, draw_largeness(dice, limits.largest));
+  Moves moves = suited(Generator(dice, profile, limits).run(), profile, limits);
+  if (limits.has_unusual_values) make_values_unusual(dice, moves, profile, limits);
+  return moves;
 }
 
 }  // namespace mqspec::oracle

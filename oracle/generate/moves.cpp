@@ -1,5 +1,4 @@
 #include "oracle/generate/moves.hpp"
-#include "model/schema/vocabulary.hpp"
 
 #include <algorithm>
 
@@ -12,16 +11,61 @@ Moves moves_of(const std::vector<Step>& steps) {
   return moves;
 }
 
+Features features_of(const Moves& moves) {
+  Features used;
+  for (const Move& move : moves) used.add_those_of(move.command);
+  return used;
+}
+
+std::set<Name> queues_of(const Moves& moves) {
+  std::set<Name> queues;
+  for (const Move& move : moves) {
+    if (const auto* declare = std::get_if<Declare>(&move.command)) queues.insert(declare->queue);
+  }
+  return queues;
+}
+
+Move drain_of(const Name& queue, const Features& offered) {
+  if (!offered.has(Op::get)) return {Consume{queue, "z" + queue}};
+  return {Get{.queue = queue, .ack = offered.has(Op::get, "ack")}, {}, true};
+}
+
+std::vector<Step> record(Target& target, const Moves& moves) {
+  target.reset();
+  std::vector<Step> steps;
+  Holdings holdings;
+  for (const Move& move : moves) {
+    // Where messages may come again, a queue may never be empty.
+    for (std::size_t left = move.drains ? 2 * moves.size() : 1; left > 0; --left) {
+      const std::optional<Command> command = holdings.resolve(move, true);
+      if (!command) break;
+      holdings.note(steps.emplace_back(Step{*command, target.apply(*command), steps.size() + 2}));
+      if (got_in(steps.back().observation).empty()) break;
+    }
+  }
+  return steps;
+}
+
+std::vector<Holdings::Serial> Holdings::copies_of(const Name& queue, const Name& id,
+                                                  const std::optional<Name>& origin) const {
+  std::vector<Serial> copies;
+  for (auto entry = by_id_.lower_bound({id, 0}); entry != by_id_.end() && entry->first == id; ++entry) {
+    const Held& held = held_.at(entry->second);
+    if (held.queue == queue && (!origin || *origin == held.origin)) copies.push_back(entry->second);
+  }
+  return copies;
+}
+
 template <class Kind>
 Kind Holdings::aimed(Kind command, std::size_t held_index, bool may_name_origin) const {
-  const auto is_copy = [&](const Held& held) { return held.id == command.id && held.queue == command.queue; };
-  const auto own = std::ranges::find_if(held_, [&](const Held& held) {
-    return is_copy(held) && command.origin.value_or(held.origin) == held.origin;
-  });
-  const Held& chosen = own != held_.end() ? *own : held_[held_index % held_.size()];
+  const std::vector<Serial> own = copies_of(command.queue, command.id, command.origin);
+  const Held& chosen =
+      own.empty() ? std::next(held_.begin(), static_cast<std::ptrdiff_t>(held_index % held_.size()))->second
+                  : held_.at(own.front());
   command.queue = chosen.queue;
   command.id = chosen.id;
-  const bool names_it = may_name_origin && (command.origin || std::ranges::count_if(held_, is_copy) > 1);
+  const bool names_it =
+      may_name_origin && (command.origin || copies_of(chosen.queue, chosen.id, std::nullopt).size() > 1);
   command.origin = names_it ? std::optional(chosen.origin) : std::nullopt;
   return command;
 }
@@ -34,12 +78,16 @@ std::optional<Command> Holdings::resolve(const Move& move, bool may_name_origin)
   return aimed(std::get<Settle>(move.command), *move.held_index, may_name_origin);
 }
 
+void Holdings::forget(Serial serial) {
+  by_id_.erase({held_.at(serial).id, serial});
+  held_.erase(serial);
+}
+
 void Holdings::note_delivery(const Name& queue, const Delivery& delivery, const Name& consumer) {
   const Name& origin = delivery.origin ? *delivery.origin : queue;
-  std::erase_if(held_, [&](const Held& held) {
-    return held.id == delivery.id && held.queue == queue && held.origin == origin;
-  });
-  held_.push_back({queue, delivery.id, origin, consumer});
+  for (const Serial earlier : copies_of(queue, delivery.id, origin)) forget(earlier);
+  held_.emplace_hint(held_.end(), ++deliveries_, Held{queue, delivery.id, origin, consumer});
+  by_id_.emplace(delivery.id, deliveries_);
 }
 
 void Holdings::note(const Step& step) {
@@ -47,25 +95,24 @@ void Holdings::note(const Step& step) {
   if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && !get->ack) {
     for (const Delivery& got : got_in(seen)) note_delivery(get->queue, got, get->consumer);
   } else if (const auto* consume = std::get_if<Consume>(&step.command); consume != nullptr && !seen.error) {
-    std::erase_if(subscriptions_,
-                  [&](const Consume& earlier) { return earlier.consumer == consume->consumer; });
-    subscriptions_.push_back(*consume);
+    subscriptions_[consume->consumer] = *consume;
   } else if (const auto* settle = std::get_if<Settle>(&step.command);
              settle != nullptr && (!seen.error || (seen.error != Error::unavailable && !settle->delivery))) {
-    const auto settled = std::ranges::find_if(held_, [&](const Held& held) {
-      return held.id == settle->id && held.queue == settle->queue &&
-             settle->origin.value_or(held.origin) == held.origin;
-    });
-    if (settled != held_.end()) held_.erase(settled);
+    const std::vector<Serial> settled = copies_of(settle->queue, settle->id, settle->origin);
+    if (!settled.empty()) forget(settled.front());
   } else if (const auto* close = std::get_if<Close>(&step.command)) {
-    std::erase_if(held_, [&](const Held& held) { return held.consumer == close->consumer; });
+    for (auto next = held_.begin(); next != held_.end();) {
+      const auto entry = next++;
+      if (entry->second.consumer == close->consumer) forget(entry->first);
+    }
   } else if (std::holds_alternative<Restart>(step.command)) {
     held_.clear();
+    by_id_.clear();
   }
   for (const Push& push : seen.pushed) {
-    const auto subscription = std::ranges::find(subscriptions_, push.consumer, &Consume::consumer);
-    if (subscription != subscriptions_.end() && !subscription->ack)
-      note_delivery(subscription->queue, push.delivery, push.consumer);
+    const auto subscription = subscriptions_.find(push.consumer);
+    if (subscription != subscriptions_.end() && !subscription->second.ack)
+      note_delivery(subscription->second.queue, push.delivery, push.consumer);
   }
 }
 

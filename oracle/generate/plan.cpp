@@ -1,17 +1,24 @@
 #include "oracle/generate/plan.hpp"
+#include "oracle/generate/values.hpp"
 
 #include <algorithm>
 
 namespace mqspec::oracle {
 namespace {
 
-void switch_features_off(Dice& dice, const Profile& profile, bool real_clock, Plan& plan) {
+void switch_features_off(Dice& dice, const Profile& profile, const CaseLimits& limits, Plan& plan) {
+  const bool real_clock = limits.real_clock;
   Features& features = plan.features;
   const auto keep_if = [&](bool kept, std::initializer_list<Feature> group) {
-    for (const Feature feature : group) {
-      if (!kept) features.remove(feature);
-    }
+    if (kept || std::ranges::any_of(group, [&](Feature feature) { return limits.wanted.has(feature); }))
+      return;
+    for (const Feature feature : group) features.remove(feature);
   };
+  // A case with a real restart is too slow to be timed.
+  if (real_clock && limits.wanted.has(Op::advance)) features.remove({Op::restart});
+  keep_if(dice.percent(real_clock ? 10 : 15), {{Op::restart}});
+  const bool may_be_timed = (dice.percent(real_clock ? 60 : 28) || limits.wanted.has(Op::advance)) &&
+                            features.has(Op::advance) && !(real_clock && features.has(Op::restart));
   keep_if(dice.percent(70), {{Op::publish, "priority"}, {Op::declare, "max_priority"}});
   keep_if(dice.percent(45) && profile.accepts_partitions, {{Op::declare, "partitions"}});
   keep_if(dice.percent(45), {{Op::publish, "key"}});
@@ -23,13 +30,10 @@ void switch_features_off(Dice& dice, const Profile& profile, bool real_clock, Pl
   keep_if(dice.percent(25), {{Op::purge}});
 
   keep_if(dice.percent(22), {{Op::declare, "max_length"}, {Op::declare, "overflow"}});
-  keep_if(dice.percent(30), {{Op::declare, "dead_letter"}});
+  keep_if(dice.percent(may_be_timed ? 45 : 30), {{Op::declare, "dead_letter"}});
   keep_if(dice.percent(18) && profile.accepts_delivery_limit, {{Op::declare, "delivery_limit"}});
   keep_if(dice.percent(18) || profile.missing_session != Strictness::ignored, {{Op::publish, "session"}});
-  keep_if(dice.percent(real_clock ? 10 : 15), {{Op::restart}});
   keep_if(features.has(Op::restart), {{Op::publish, "persistent"}, {Op::declare, "durable"}});
-  const bool may_be_timed = dice.percent(real_clock ? 3 : 28) && features.has(Op::advance) &&
-                            !(real_clock && features.has(Op::restart));
   keep_if(may_be_timed && dice.percent(60), {{Op::declare, "ttl_ms"}});
   keep_if(may_be_timed && dice.percent(60), {{Op::publish, "ttl_ms"}});
   keep_if(may_be_timed && dice.percent(55) && profile.accepts_lease, {{Op::declare, "lease_ms"}});
@@ -57,8 +61,14 @@ void switch_features_off(Dice& dice, const Profile& profile, bool real_clock, Pl
   keep_if(plan.is_timed, {{Op::advance}});
 
   // Together these put two copies of an id in one queue, which only `origin` tells apart.
-  keep_if(!features.has(Op::declare, "dead_letter") || features.has(Op::ack, "origin"),
-          {{Op::exchange}, {Op::bind}});
+  if (features.has(Op::declare, "dead_letter") && !features.has(Op::ack, "origin")) {
+    if (limits.wanted.has(Op::exchange)) features.remove({Op::declare, "dead_letter"});
+    keep_if(false, {{Op::exchange}, {Op::bind}});
+  }
+}
+
+bool is_unusual(Dice& dice, const CaseLimits& limits) {
+  return limits.has_unusual_values && dice.percent(10);
 }
 
 Declare draw_queue(Dice& dice, const Profile& profile, const CaseLimits& limits, const Plan& plan,
@@ -69,14 +79,17 @@ Declare draw_queue(Dice& dice, const Profile& profile, const CaseLimits& limits,
   const auto name = [](std::size_t number) { return "q" + std::to_string(number + 1); };
   Declare queue{name(index)};
   if (profile.accepts_max_priority && uses("max_priority", 80)) {
-    queue.max_priority = std::clamp(dice.one_of({3, 1, 2, 5, 10, 10, 255, 255, 0}),
+    queue.max_priority = std::clamp(is_unusual(dice, limits) ? around_a_power_of_two(dice, 2, 16)
+                                                             : dice.one_of({3, 1, 2, 5, 10, 10, 255, 255, 0}),
                                     profile.least_max_priority, profile.most_max_priority);
     // A broker may keep a store for each level, which makes many levels slow to declare.
     if (limits.real_clock && queue.max_priority > 10 && dice.percent(80))
       queue.max_priority = std::max<Number>(5, profile.least_max_priority);
   }
   if (uses("partitions", 85))
-    queue.partitions = std::min(dice.one_of({2, 2, 3, 3, 4, 1, 16, 70}), profile.most_partitions);
+    queue.partitions = std::min(is_unusual(dice, limits) ? around_a_power_of_two(dice, 2, 10)
+                                                         : dice.one_of({2, 2, 3, 3, 4, 1, 16, 70}),
+                                profile.most_partitions);
   if (uses("max_bytes", 80)) queue.max_bytes = dice.one_of({10, 4, 30});
   const bool is_last = index + 1 == queues && queues > 1;
   if (uses("max_length", is_last ? 30 : 90)) queue.max_length = dice.one_of({2, 1, 3, 5, 8, 0});
@@ -93,19 +106,23 @@ Declare draw_queue(Dice& dice, const Profile& profile, const CaseLimits& limits,
 }
 
 /// A few values make ties likely. They sit at the boundaries as often as between them.
-std::vector<Number> draw_priorities(Dice& dice, const Profile& profile, const Declare& queue) {
+std::vector<Number> draw_priorities(Dice& dice, const Profile& profile, const CaseLimits& limits,
+                                    const Declare& queue) {
   const Number cap = queue.max_priority.value_or(4);
   std::vector<Number> priorities(2 + dice.below(5));
   for (Number& priority : priorities) {
     priority = dice.one_of({0, 1, 2, cap - 1, cap, cap + 1, cap + 3, 9, 63, 64, 65, 128,
                             profile.most_priority - 1, profile.most_priority});
     if (dice.percent(30)) priority = dice.between(0, std::min<Number>(cap + 2, 255));
+    if (is_unusual(dice, limits))
+      priority = around_a_power_of_two(dice, 2, profile.most_priority > 255 ? 16 : 8) *
+                 (profile.least_priority < 0 ? dice.one_of({1, -1}) : 1);
     priority = std::clamp(priority, profile.least_priority, profile.most_priority);
   }
   return priorities;
 }
 
-std::vector<Op> draw_bag(Dice& dice, const Features& features) {
+std::vector<Op> draw_bag(Dice& dice, const Features& features, const Features& wanted) {
   static constexpr auto usual_weights = std::to_array<std::pair<Op, std::size_t>>({{Op::publish, 14},
                                                                                    {Op::get, 7},
                                                                                    {Op::ack, 4},
@@ -126,44 +143,56 @@ std::vector<Op> draw_bag(Dice& dice, const Features& features) {
                                                                                    {Op::peek, 3}});
   std::vector<Op> bag;
   for (const auto& [op, usual] : usual_weights) {
-    const auto factor =
-        static_cast<std::size_t>(op == Op::publish ? dice.between(1, 2) : dice.one_of({1, 1, 1, 2, 2, 0}));
+    const auto factor = static_cast<std::size_t>(
+        op == Op::publish || wanted.has(op) ? dice.between(1, 2) : dice.one_of({1, 1, 1, 2, 2, 0}));
     if (features.has(op)) bag.insert(bag.end(), usual * factor, op);
   }
   return bag;
+}
+
+/// They come when there is something for them to act on. A case waits three units of time at most.
+void draw_slow_moves(Dice& dice, Plan& plan) {
+  if (plan.features.has(Op::restart))
+    plan.slow_moves[plan.moves * 2 / 3] =
+        Restart{plan.features.has(Op::restart, "crash") && dice.percent(40)};
+  for (Number left = plan.is_timed ? dice.one_of({1, 2, 2, 3, 3}) : 0; left > 0;) {
+    const Number units = std::min(left, dice.one_of({1, 1, 1, 2}));
+    plan.slow_moves[plan.moves - 1 - dice.below((plan.moves * 3 / 4) + 1)] = Advance{units * real_wait_ms};
+    left -= units;
+  }
 }
 
 }  // namespace
 
 Number draw_lifetime_ms(Dice& dice, const CaseLimits& limits, bool may_be_zero) {
   if (may_be_zero && dice.percent(8)) return 0;
-  return limits.real_clock ? dice.one_of({real_lifetime_ms, real_lifetime_ms, 3'600'000})
+  return limits.real_clock ? real_lifetime_ms * dice.one_of({1, 1, 1, 2, 2, 4, 9000})
                            : dice.one_of({10, 20, 30, 1000});
 }
 
 Plan draw_plan(Dice& dice, const Profile& profile, const CaseLimits& limits) {
   Plan plan;
   plan.features = limits.features;
-  switch_features_off(dice, profile, limits.real_clock, plan);
+  switch_features_off(dice, profile, limits, plan);
   plan.makes_mistakes = dice.percent(30);
   const bool needs_two = plan.features.has(Op::declare, "dead_letter") || plan.features.has(Op::exchange);
-  const auto queues =
-      static_cast<std::size_t>(needs_two ? dice.one_of({2, 2, 3}) : dice.one_of({1, 1, 1, 2, 3}));
+  const auto queues = static_cast<std::size_t>(
+      std::min(needs_two ? dice.one_of({2, 2, 3}) : dice.one_of({1, 1, 1, 2, 3}), limits.target.queues));
   for (std::size_t index = 0; index < queues; ++index)
     plan.queues.push_back(draw_queue(dice, profile, limits, plan, index, queues));
   if (plan.features.has(Op::exchange))
     plan.exchanges = {{"direct", ExchangeType::direct}, {"fanout", ExchangeType::fanout}};
-  plan.priorities = draw_priorities(dice, profile, plan.queues.front());
+  plan.priorities = draw_priorities(dice, profile, limits, plan.queues.front());
   plan.keys = static_cast<std::size_t>(dice.one_of({2, 1, 3, 8}));
-  plan.consumers = 1 + dice.below(3);
-  plan.bag = draw_bag(dice, plan.features);
+  plan.consumers = static_cast<std::size_t>(std::min(dice.between(1, 3), limits.target.subscribers));
+  plan.bag = draw_bag(dice, plan.features, limits.wanted);
 
   // A case on a real clock must be over before time has drifted.
   const bool is_hurried = plan.is_timed && limits.real_clock;
-  plan.moves = is_hurried ? 14 : limits.most_moves - dice.below((limits.most_moves * 3 / 4) + 1);
-  plan.backlog = dice.percent(30) ? dice.below(is_hurried ? 4 : 12) : 0;
-  if (!plan.is_timed && limits.deepest_backlog > 0 && dice.percent(3))
-    plan.backlog = limits.deepest_backlog - dice.below(limits.deepest_backlog);
+  plan.moves =
+      is_hurried ? 12 + dice.below(9) : limits.most_moves - dice.below((limits.most_moves * 3 / 4) + 1);
+  plan.backlog = dice.percent(is_hurried ? 60 : 30) ? dice.below(is_hurried ? 5 : 12) : 0;
+  if (limits.real_clock) draw_slow_moves(dice, plan);
   return plan;
 }
 

@@ -1,6 +1,7 @@
 // What one random case is about.
 #pragma once
 
+#include <map>
 #include "oracle/generate/generator.hpp"
 
 namespace mqspec::oracle {
@@ -17,6 +18,8 @@ struct Plan {
   std::size_t consumers = 1;
   std::size_t backlog = 0;  ///< Publishes that come before everything else.
   std::size_t moves = 0;
+  std::map<std::size_t, Command>
+      slow_moves;       ///< On a real clock: each wait or restart, by the move before it.
   std::vector<Op> bag;  ///< Each op as often as its weight.
 };
 

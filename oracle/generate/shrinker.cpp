@@ -1,154 +1,131 @@
 #include "oracle/generate/shrinker.hpp"
 
-#include <algorithm>
-#include <set>
-
-#include "model/schema/features.hpp"
+#include "oracle/generate/repetition.hpp"
+#include "oracle/generate/texts.hpp"
 
 namespace mqspec::oracle {
 namespace {
 
-void erase_run(Moves& moves, std::size_t start, std::size_t length) {
-  const auto first = moves.begin() + static_cast<std::ptrdiff_t>(start);
-  moves.erase(first, first + static_cast<std::ptrdiff_t>(std::min(length, moves.size() - start)));
+std::size_t padding_of(const std::string& text, std::string_view padding) {
+  std::size_t units = 0;
+  // Something is always left, which tells it from the others.
+  while ((units + 1) * padding.size() < text.size() &&
+         text.compare(units * padding.size(), padding.size(), padding) == 0)
+    ++units;
+  return units;
 }
 
-void clear_field(Command& command, Field cleared) {
-  visit_fields(command, [&]<class Value>(Field field, Value& value, const auto& about) {
-    if (field == cleared && about.need == Need::optional) value = about.absent();
-  });
-}
+class ThresholdFinder {
+ public:
+  ThresholdFinder(Moves& moves, const Attempts& attempts) : moves_(moves), attempts_(attempts) {}
 
-void set_number(Command& command, Field changed, Number from, Number to) {
-  visit_fields(command, [&]<class Value>(Field field, Value& value, const FieldText&) {
-    if constexpr (std::is_assignable_v<Value&, Number> && std::equality_comparable_with<Value, Number> &&
-                  !std::is_same_v<Value, bool>) {
-      if (field == changed && value == from) value = to;
-    }
-  });
-}
-
-void add_edits_of_whole_features(const Moves& moves, std::vector<Edit>& edits) {
-  Features used;
-  std::set<Name> queues;
-  for (const Move& move : moves) {
-    used.add(Features::of(move.command));
-    if (const auto* declare = std::get_if<Declare>(&move.command)) queues.insert(declare->queue);
-  }
-  for (const Name& queue : queues) {
-    edits.emplace_back([queue](Moves& all) {
-      std::erase_if(all, [&](const Move& move) {
-        return queue_of(move.command) != nullptr && *queue_of(move.command) == queue;
+  /// Each gives whether it made the case smaller.
+  bool cut_repetitions() {
+    constexpr std::size_t most_tried = 12;
+    bool has_cut = false;
+    for (std::size_t index = 0; index < most_tried; ++index) {
+      const std::vector<Repetition> all = repetitions_in(moves_);
+      if (index >= all.size()) break;
+      const Repetition repetition = all[index];
+      has_cut |= take_most_of(repetition.rounds, [&](Moves& moves, std::size_t rounds) {
+        erase_run(moves, repetition.start, rounds * repetition.period);
+        // With fewer messages before it, the one that shows the fault may come later.
+        if (!moves.empty() && op_of(moves.back().command) == Op::get) moves.back().drains = true;
       });
-    });
+    }
+    return has_cut;
   }
-  for (const Feature feature : used.list()) {
-    if (feature.op == Op::exchange)
-      continue;  // A publish uses this feature too, so there may be none to delete.
-    edits.emplace_back([feature](Moves& all) {
-      if (feature.field == the_op_itself)
-        std::erase_if(all, [&](const Move& move) { return op_of(move.command) == feature.op; });
-      for (Move& move : all) {
-        if (op_of(move.command) == feature.op) clear_field(move.command, feature.field);
+
+  bool cut_numbers() {
+    constexpr Number small = 16;
+    constexpr std::size_t most_tried = 12;
+    std::set<std::pair<Field, Number>> numbers = numbers_in(moves_);
+    std::erase_if(numbers, [](const auto& number) { return number.second <= small; });
+    if (numbers.size() > most_tried) return false;
+    bool has_cut = false;
+    for (const std::pair<Field, Number>& number : numbers) {
+      has_cut |=
+          take_most_of(static_cast<std::size_t>(number.second - 1), [&](Moves& moves, std::size_t less) {
+            replace_number(moves, number.first, number.second, number.second - static_cast<Number>(less));
+          });
+    }
+    return has_cut;
+  }
+
+  bool cut_texts() {
+    bool has_cut = false;
+    for (const TextKind& kind : text_kinds) {
+      for (const std::string_view padding : paddings) {
+        std::size_t longest = 0;
+        for (const Move& move : moves_) {
+          for_each_text(move.command, [&](Text its_kind, const FieldText&, const std::string& text) {
+            if (its_kind == kind.text) longest = std::max(longest, padding_of(text, padding));
+          });
+        }
+        has_cut |= take_most_of(longest, [&](Moves& moves, std::size_t units) {
+          rename(moves, kind.text, [&](std::size_t, const std::string& old, const FieldText&) {
+            return old.substr(std::min(units, padding_of(old, padding)) * padding.size());
+          });
+        });
       }
-    });
-  }
-}
-
-void add_edits_of_numbers(const Moves& moves, std::vector<Edit>& edits) {
-  std::set<std::pair<Field, Number>> numbers;
-  for (const Move& move : moves) {
-    visit_fields(move.command, [&]<class Value>(Field field, const Value& value, const FieldText& about) {
-      // Durations stay as they are, well clear of each other.
-      if constexpr (std::is_convertible_v<Value, std::optional<Number>> && !std::is_same_v<Value, bool>) {
-        if (const std::optional<Number> number = value; number > 0 && about.role != Role::duration)
-          numbers.emplace(field, *number);
-      }
-    });
-  }
-  for (const auto& [field, from] : numbers) {
-    const Number least = field == "priority" || field == "partition" ? 0 : 1;
-    for (const Number to : std::set{least, least + 1, from / 2, from - 1}) {
-      if (to < least || to >= from) continue;
-      edits.emplace_back([changed = field, old = from, to](Moves& all) {
-        for (Move& move : all) set_number(move.command, changed, old, to);
-      });
     }
+    return has_cut;
   }
-}
 
-/// The plainest way to show a fault is a direct publish and a get.
-void add_edits_of_one_move(const Moves& moves, std::size_t index, std::vector<Edit>& edits) {
-  const Command& command = moves[index].command;
-  for (const Feature feature : Features::of(command).list()) {
-    if (feature.field != the_op_itself)
-      edits.emplace_back([=](Moves& all) { clear_field(all[index].command, feature.field); });
-  }
-  if (const auto* consume = std::get_if<Consume>(&command)) {
-    for (const std::size_t gets : {1U, 2U, 3U}) {
-      edits.emplace_back([=, get = Get{consume->queue, consume->consumer, consume->ack}](Moves& all) {
-        erase_run(all, index, 1);
-        all.insert(all.begin() + static_cast<std::ptrdiff_t>(index), gets, Move{get});
-      });
+ private:
+  /// Bisects for the most that `take` can take away.
+  bool take_most_of(std::size_t amount, const std::function<void(Moves&, std::size_t)>& take) {
+    constexpr std::size_t slow_case = 2000;
+    const Moves whole = moves_;
+    std::size_t taken = 0;
+    for (std::size_t too_much = amount + 1; taken + 1 < too_much && attempts_.has_time();) {
+      // A case that ends at its failure is often at its threshold already, which one attempt shows.
+      const std::size_t tried = taken == 0 && whole.size() > slow_case ? 1 : (taken + too_much) / 2;
+      std::vector<Moves> candidate{whole};
+      take(candidate.front(), tried);
+      std::optional<Moves> smaller = attempts_.play(candidate);
+      (smaller ? taken : too_much) = tried;
+      if (smaller) moves_ = std::move(*smaller);
     }
-    edits.emplace_back([=, get = Get{consume->queue, consume->consumer}](Moves& all) {
-      erase_run(all, index, 1);
-      all.insert(all.end() - (all.empty() ? 0 : 1), 2, Move{get});
-      all.insert(all.end(), 2, Move{get});
-    });
+    return taken > 0;
   }
-  const auto* publish = std::get_if<Publish>(&command);
-  for (const Move& other : moves) {
-    const auto* bind = std::get_if<Bind>(&other.command);
-    if (bind == nullptr || publish == nullptr || publish->exchange != bind->exchange) continue;
-    Publish direct = *publish;
-    direct.exchange.reset();
-    direct.routing_key.clear();
-    direct.queue = bind->queue;
-    edits.emplace_back([=](Moves& all) { all[index].command = direct; });
-  }
-}
+
+  Moves& moves_;
+  const Attempts& attempts_;
+};
 
 }  // namespace
 
-std::vector<Edit> edits_for(const Moves& moves) {
-  constexpr std::size_t short_case = 40;
-  std::vector<Edit> edits;
-  add_edits_of_whole_features(moves, edits);
-  for (std::size_t length = (moves.size() + 1) / 2; length > 0; length /= 2) {
-    for (std::size_t start = 0; start < moves.size(); start += length)
-      edits.emplace_back([=](Moves& all) { erase_run(all, start, length); });
-  }
-  add_edits_of_numbers(moves, edits);
-  if (moves.size() > short_case) return edits;
-  for (std::size_t index = 0; index < moves.size(); ++index) add_edits_of_one_move(moves, index, edits);
-  for (std::size_t second = 1; second < moves.size() && moves.size() <= short_case / 2; ++second) {
-    for (std::size_t first = 0; first < second; ++first) {
-      edits.emplace_back([=](Moves& all) {
-        erase_run(all, second, 1);
-        erase_run(all, first, 1);
-      });
-    }
-  }
-  return edits;
-}
-
-Moves shrink(Moves moves, const std::function<std::optional<Moves>(const Moves&)>& attempt,
-             const std::function<bool()>& has_time) {
-  std::vector<Edit> edits = edits_for(moves);
+Moves apply_edits(Moves moves, const std::function<std::vector<Edit>(const Moves&)>& edits_of,
+                  const Attempts& attempts) {
+  std::vector<Edit> edits = edits_of(moves);
   // After a success the walk goes on from the same edit, until a whole round brings none.
-  for (std::size_t next = 0, failures = 0; failures < edits.size() && has_time();) {
-    next %= edits.size();
-    Moves candidate = moves;
-    edits[next](candidate);
-    if (std::optional<Moves> smaller = candidate.empty() ? std::nullopt : attempt(candidate)) {
+  for (std::size_t next = 0, failures = 0; failures < edits.size() && attempts.has_time();) {
+    const std::size_t tried = std::min(attempts.at_once(), edits.size() - failures);
+    std::vector<Moves> candidates(tried, moves);
+    for (std::size_t index = 0; index < tried; ++index)
+      edits[(next + index) % edits.size()](candidates[index]);
+    std::erase_if(candidates, [](const Moves& candidate) { return candidate.empty(); });
+    if (std::optional<Moves> smaller = attempts.play(candidates)) {
       moves = std::move(*smaller);
-      edits = edits_for(moves);
+      edits = edits_of(moves);
       failures = 0;
     } else {
-      ++next;
-      ++failures;
+      next += tried;
+      failures += tried;
     }
+  }
+  return moves;
+}
+
+Moves shrink(Moves moves, const Attempts& attempts) {
+  ThresholdFinder finder(moves, attempts);
+  finder.cut_repetitions();
+  for (bool has_cut = true; has_cut && attempts.has_time();) {
+    moves = apply_edits(std::move(moves), edits_for, attempts);
+    has_cut = finder.cut_numbers();
+    has_cut |= finder.cut_repetitions();
+    has_cut |= finder.cut_texts();
   }
   return moves;
 }

@@ -1,20 +1,22 @@
 // Makes a failing case smaller.
 #pragma once
 
-#include <functional>
-
-#include "oracle/generate/moves.hpp"
+#include "oracle/generate/edits.hpp"
 
 namespace mqspec::oracle {
 
-using Edit = std::function<void(Moves&)>;
+struct Attempts {
+  /// Plays some candidates. If one still fails, it gives the moves that were really made.
+  std::function<std::optional<Moves>(const std::vector<Moves>&)> play;
+  std::function<bool()> has_time;
+  std::function<std::size_t()> at_once;  ///< How many candidates take no longer than one.
+};
 
-/// Each makes `moves` strictly simpler, the boldest first. Deleting a publish shifts every later round-robin
-/// placement, so there are also edits that delete runs and pairs, and that reduce numbers.
-std::vector<Edit> edits_for(const Moves& moves);
+/// Tries the edits in turn, until none is left that keeps the case failing.
+Moves apply_edits(Moves moves, const std::function<std::vector<Edit>(const Moves&)>& edits_of,
+                  const Attempts& attempts);
 
-/// `attempt` plays a candidate. If that still fails, it gives the moves that were really made.
-Moves shrink(Moves moves, const std::function<std::optional<Moves>(const Moves&)>& attempt,
-             const std::function<bool()>& has_time);
+/// The same with `edits_for`. Also finds the threshold of each long repetition, large number and long text.
+Moves shrink(Moves moves, const Attempts& attempts);
 
 }  // namespace mqspec::oracle

@@ -8,11 +8,8 @@ template <class Visit>
 void for_each_duration(Moves& moves, const Visit& visit) {
   constexpr Number longest_in_earnest = 86'400'000;
   for (Move& move : moves) {
-    visit_fields(move.command, [&]<class Value>(Field field, Value& value, const FieldText& about) {
-      if constexpr (std::is_same_v<Value, Number> || std::is_same_v<Value, std::optional<Number>>) {
-        const std::optional<Number> ms = value;
-        if (about.role == Role::duration && ms > 0 && ms <= longest_in_earnest) value = visit(field, *ms);
-      }
+    edit_numbers(move.command, [&](Field field, const FieldText& about, Number ms) {
+      return about.role == Role::duration && ms > 0 && ms <= longest_in_earnest ? visit(field, ms) : ms;
     });
   }
 }
@@ -35,19 +32,59 @@ void stretch_time(Moves& moves, Number grain_ms, bool real_clock) {
 
 }  // namespace
 
-Moves suited(Moves moves, const Profile& profile, const Features& offered, bool real_clock) {
-  if (profile.time_grain_ms > 1) stretch_time(moves, profile.time_grain_ms, real_clock);
+Moves suited(Moves moves, const Profile& profile, const CaseLimits& limits) {
+  const Number grain_ms = profile.time_grain_ms;
+  if (limits.real_clock && limits.slack_ms > real_slack_ms) {
+    const Number least_lifetime_ms = real_lifetime_ms * limits.slack_ms / real_slack_ms;
+    const Number lifetime_ms = (least_lifetime_ms + grain_ms - 1) / grain_ms * grain_ms;
+    for_each_duration(moves, [&](Field, Number ms) { return ms * lifetime_ms / real_lifetime_ms; });
+  }
+  if (grain_ms > 1) stretch_time(moves, grain_ms, limits.real_clock);
   for_each_duration(moves, [&](Field field, Number ms) {
-    return std::min(ms, field == "lease_ms"   ? profile.most_lease_ms
-                        : field == "delay_ms" ? profile.most_delay_ms
-                                              : ms);
+    return std::min({ms, limits.target.number,
+                     field == "lease_ms"   ? profile.most_lease_ms
+                     : field == "delay_ms" ? profile.most_delay_ms
+                                           : ms});
   });
-  if (profile.missing_session == Strictness::ignored || !offered.has(Op::publish, "session")) return moves;
+  if (profile.missing_session == Strictness::ignored || !limits.features.has(Op::publish, "session"))
+    return moves;
   for (Move& move : moves) {
     if (auto* publish = std::get_if<Publish>(&move.command); publish != nullptr && !publish->session)
       publish->session = publish->key.value_or("s");
   }
   return moves;
+}
+
+bool stays_within(const Limits& limits, const Moves& moves) {
+  const auto times = [&](Op op) {
+    return std::ranges::count(moves, op, [](const Move& move) { return op_of(move.command); });
+  };
+  return times(Op::publish) <= limits.backlog && times(Op::consume) <= limits.subscribers &&
+         std::ssize(queues_of(moves)) <= limits.queues;
+}
+
+const Knob* knob_refusing(Feature feature, const Profile& profile) {
+  static const std::vector<std::pair<std::string_view, Features>> accepted_by{
+      {"accepts_max_priority", {{Op::declare, {"max_priority"}}}},
+      {"accepts_partitions", {{Op::declare, {"partitions"}}}},
+      {"accepts_max_bytes", {{Op::declare, {"max_bytes"}}}},
+      {"accepts_delivery_limit", {{Op::declare, {"delivery_limit"}}}},
+      {"accepts_transient_queue", {{Op::declare, {"durable"}}}},
+      {"accepts_publish_delay", {{Op::publish, {"delay_ms"}}}},
+      {"accepts_lease", {{Op::declare, {"lease_ms"}}, {Op::get, {"lease_ms"}}, {Op::extend}}}};
+  if (feature.field == the_op_itself && feature.op != Op::extend) return nullptr;
+  for (const auto& [name, features] : accepted_by) {
+    if (features.has(feature) && !std::get<bool>(knob_named(name).type.get(profile)))
+      return &knob_named(name);
+  }
+  return nullptr;
+}
+
+Features accepted_of(Features features, const Profile& profile) {
+  for (const Feature feature : features.list()) {
+    if (knob_refusing(feature, profile) != nullptr) features.remove(feature);
+  }
+  return features;
 }
 
 }  // namespace mqspec::oracle

@@ -1,19 +1,23 @@
 // Cases are written for any queue, in milliseconds. This makes one fit what a profile asks of its clients.
 #pragma once
 
-#include "model/schema/features.hpp"
+#include "model/schema/knob.hpp"
 #include "mqspec/profile.hpp"
+#include "oracle/generate/case_limits.hpp"
 #include "oracle/generate/moves.hpp"
 
 namespace mqspec::oracle {
 
-/// On a real clock, every deadline is this far from the end of the one wait that a case has, or further.
-inline constexpr Number real_slack_ms = 150;
-inline constexpr Number real_lifetime_ms = 400;
-inline constexpr Number real_wait_ms = 600;
+/// Stretches time until its durations are on the profile's grain and clear of the target's slack, keeps them
+/// within the profile's limits, and gives each publish a session if it may be refused without one.
+Moves suited(Moves moves, const Profile& profile, const CaseLimits& limits);
 
-/// Stretches time until its durations are on the profile's grain, keeps them within its limits, and gives
-/// each publish a session if it may be refused without one.
-Moves suited(Moves moves, const Profile& profile, const Features& offered, bool real_clock);
+/// Whether a case that was not drawn for this target has few enough messages, queues and subscribers for it.
+bool stays_within(const Limits& limits, const Moves& moves);
+
+/// The features, less those that the profile refuses.
+Features accepted_of(Features features, const Profile& profile);
+/// The knob by which the profile refuses a feature, if it does.
+const Knob* knob_refusing(Feature feature, const Profile& profile);
 
 }  // namespace mqspec::oracle

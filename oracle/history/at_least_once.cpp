@@ -1,6 +1,6 @@
 #include "oracle/history/at_least_once.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

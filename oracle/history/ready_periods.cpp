@@ -1,6 +1,6 @@
 #include "oracle/history/ready_periods.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

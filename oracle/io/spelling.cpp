@@ -1,6 +1,6 @@
 #include "oracle/io/spelling.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,5 +1,5 @@
 // Why a delivery, or the lack of one, is wrong. Runs once for a violation, so it may scan.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -85,7 +85,8 @@ Mismatch blame_ready(const machine::CurrentStep& current, const Queue& queue, co
   if (const Message* ahead = machine::ahead_in_session(current, queue, message))
     return {.rule = Rule::session_order,
             .allowed = quote(ahead->id) + " first, which stands before it in its session",
-            .ids = {ahead->id}};
+            .ids = {ahead->id},
+            .effect = Effect::order};
   const std::vector<const Message*> next =
       machine::next_in(current, queue, message.place.partition, &consumer);
   const bool is_out = queue.unavailable.contains(message.place.partition);
@@ -179,6 +180,8 @@ Mismatch blame_delivery(const machine::CurrentStep& current, const Queue& queue,
   const bool is_ready = message != queue.ready.end();
   Mismatch mismatch =
       is_ready ? blame_ready(current, queue, *message, consumer, seen) : blame_unready(queue, seen);
+  if (!is_ready || mismatch.rule == Rule::ttl_expiry || mismatch.rule == Rule::dead_letter_limit)
+    mismatch.effect = Effect::surplus;
   if (is_ready && pushed) {
     const machine::Subscription& subscription = current.state.consumers.at(consumer).subscription.value();
     if (machine::credit_of(current.profile, subscription) == machine::Credit::none) {
@@ -216,7 +219,8 @@ Mismatch blame_silence(const Queue& queue, const Message& waiting, const Name& c
                           : "get was empty",
        .allowed = fmt::format("a {} of {}, which is ready", pushed ? "push" : "delivery", quote(waiting.id)),
        .ids = {waiting.id},
-       .consumer = pushed ? std::optional(consumer) : std::nullopt});
+       .consumer = pushed ? std::optional(consumer) : std::nullopt,
+       .effect = Effect::missing});
 }
 
 }  // namespace mqspec::oracle

@@ -1,5 +1,5 @@
 // Why a command's own answer is wrong: its error, its count or its partition.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -63,6 +63,8 @@ Mismatch blame_refusal(const machine::CurrentStep& current, const Command& comma
                                  {.rule = rule_granting(current, command, seen),
                                   .observed = answered(command, seen),
                                   .allowed = "success"});
+  if (seen == Error::not_held || (seen == Error::refused && !mismatch.ids.empty()))
+    mismatch.effect = Effect::missing;
   mismatch.waiting.clear();  // The model has carried the command out, so its backlog would mislead.
   return mismatch;
 }
@@ -93,6 +95,8 @@ Mismatch blame_count(const machine::CurrentStep& current, const Command& command
   Mismatch mismatch{.rule = purged ? Rule::purge_ready : Rule::count_ready,
                     .observed = fmt::format("{} gave {}", name_of(op_of(command)), seen),
                     .allowed = std::to_string(due)};
+  mismatch.effect = seen < due ? Effect::missing : Effect::surplus;
+  mismatch.excess = seen < 0 ? 0 : seen - due;
   const machine::Queue* queue = queue_named_by(current.state, command);
   if (queue == nullptr || purged || seen < 0) return in_context(current, command, std::move(mismatch));
 
@@ -103,7 +107,6 @@ Mismatch blame_count(const machine::CurrentStep& current, const Command& command
     mismatch.allowed += fmt::format(", while {} more are delayed", queue->delayed.size());
   } else if (seen > due && seen - due != std::ssize(queue->held)) {
     mismatch.question = Mismatch::Question::why_fewer;
-    mismatch.excess = seen - due;
   }
   // A shortfall of exactly the messages that one rule made ready points at that rule.
   std::map<Rule, Number> by_cause;

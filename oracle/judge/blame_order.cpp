@@ -46,6 +46,10 @@ Rule order_rule(const Profile& profile, const machine::Queue& queue, const machi
   };
   if (machine::ready_by(queue, due) == Rule::restart_durable) return Rule::restart_order;
   if (due.ready_by == Rule::delay_wait || message.ready_by == Rule::delay_wait) return Rule::delay_position;
+  // Wherever in its level a message returns to, it is not behind a lower one.
+  if (due.deliveries > 0 && due.place.lane == message.place.lane && due.place.rank < message.place.rank &&
+      due.place.lane == machine::Lane::main)
+    return Rule::priority_order;
   if (std::ranges::any_of(rivals, overtaken_after_return)) return Rule::requeue_position;
   if (message.deliveries > 0 && message.place.rank == due.place.rank) return Rule::requeue_position;
 
@@ -80,7 +84,10 @@ Mismatch blame_order(const machine::CurrentStep& current, const machine::Queue& 
   if (due.place.rank != message.place.rank)
     reason =
         due.place.rank < message.place.rank ? "is on a more urgent level" : "is the oldest, whose turn it is";
-  if (due.deliveries > 0) reason = "was returned and stands before it";
+  if (due.deliveries > 0)
+    reason = due.place.rank < message.place.rank && due.place.lane == machine::Lane::main
+                 ? "was returned to a more urgent level"
+                 : "was returned and stands before it";
   if (due.deliveries == 0 && message.deliveries > 0 && due.place.rank == message.place.rank)
     reason = "stands before the place to which it returned";
   if (message.ready_by == Rule::delay_wait && due.place.rank == message.place.rank)
@@ -93,7 +100,8 @@ Mismatch blame_order(const machine::CurrentStep& current, const machine::Queue& 
   return {.rule = order_rule(current.profile, queue, message, due, rivals),
           .allowed = fmt::format("{} first, which {}{}", quote(due.id), reason,
                                  queue.partitions() > 1 ? " in the same partition" : ""),
-          .ids = {due.id}};
+          .ids = {due.id},
+          .effect = due.place.rank == message.place.rank ? Effect::order : Effect::levels};
 }
 
 }  // namespace mqspec::oracle

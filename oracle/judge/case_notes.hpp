@@ -74,6 +74,7 @@ struct CaseNotes {
   Number effort_left = 16'000'000;
   bool has_used_the_future = false;
   DepartureListener on_departure;
+  std::function<void(const machine::Message&)> on_ready;
   // Lent to each step in turn, which saves it allocating.
   std::vector<const machine::Message*> spare_messages;
   std::vector<machine::Queue*> spare_queues;

@@ -7,6 +7,7 @@
 #include "oracle/format/trace/exhibit.hpp"
 #include "oracle/io/escape.hpp"
 #include "oracle/judge/sequential_case.hpp"
+#include "oracle/judge/suspects.hpp"
 
 namespace mqspec::oracle {
 namespace {
@@ -71,7 +72,7 @@ class Explainer {
     departed_now_ = false;
   }
 
-  Violation conclude(const Step& guilty, Placement placement) {
+  Violation conclude(const Step& guilty, Placement placement, const Suspects& suspects) {
     if (mismatch_.question == Mismatch::Question::why_absent) answer_why_absent();
     if (mismatch_.question == Mismatch::Question::why_fewer) answer_why_fewer();
     const bool placement_was_shown = publication_ && publication_->observation.partition;
@@ -79,6 +80,9 @@ class Explainer {
         !placement_was_shown && placement != Placement::unspecified) {
       mismatch_.rule = Rule::partition_round_robin;
     }
+    if (const std::optional<Step> cause = suspects.blame(mismatch_);
+        cause && std::ranges::count(recent_, cause->line, &Step::line) == 0)
+      recent_.push_back(*cause);
     for (const Step& step : recent_) exhibits_.push_back(exhibit_of(step, false));
     std::ranges::sort(exhibits_, {}, &Exhibit::line);
     exhibits_.push_back(exhibit_of(guilty, true));
@@ -120,7 +124,10 @@ class Explainer {
       case Op::consume:
       case Op::cancel:
       case Op::close:
-        return *consumer == mismatch_.consumer || holders_.contains(*consumer);
+        // Another's leaving may be what has stopped the pushes.
+        return *consumer == mismatch_.consumer || holders_.contains(*consumer) ||
+               (mismatch_.rule == Rule::push_eager && op_of(step.command) != Op::consume);
+      case Op::purge:
       case Op::bind:
       case Op::fail:
       case Op::recover:
@@ -197,15 +204,17 @@ Violation explain(const SequentialCase& subject, const Outcome& outcome) {
   judge.notes().on_departure = [&](const auto& queue, const auto& message, Rule rule) {
     explainer.note_departure(queue, message, rule);
   };
+  Suspects suspects(subject.profile, outcome.mismatch);
   std::size_t steps = 0;
   bool follows = true;
   subject.replay([&](const Step& step) {
     follows = follows && judge.accept(step) == Ruling::fine;
     const bool is_guilty = steps++ == outcome.steps_explained;
     explainer.note_step(step, is_guilty);
+    if (follows && !is_guilty) suspects.note_step(step, judge.state());
     return !is_guilty;
   });
-  Violation violation = explainer.conclude(outcome.step, subject.profile.placement);
+  Violation violation = explainer.conclude(outcome.step, subject.profile.placement, suspects);
   violation.profile = subject.profile.name;
   return violation;
 }

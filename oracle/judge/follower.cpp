@@ -194,6 +194,7 @@ const machine::Held& Follower::settle(machine::CurrentStep& current, Queue& queu
 }
 
 void Follower::readied(const Queue& queue, const Message& message) {
+  if (notes_.on_ready) notes_.on_ready(message);
   if (!is_stand_in(message.place.partition)) return;
   if (auto& maybe_available = possible_.hidden.at(queue.name()).maybe_available)
     maybe_available->insert(message.place.partition);

@@ -1,7 +1,7 @@
 #include "oracle/judge/hints.hpp"
 #include "oracle/io/escape.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mqspec::oracle {
 namespace {

@@ -25,6 +25,7 @@ class Judge {
   [[nodiscard]] const std::string& why_undecided() const { return why_undecided_; }
   [[nodiscard]] const RuleCounts& exercised() const { return exercised_; }
   [[nodiscard]] bool last_step_cited(Rule rule) const { return cited_.test(static_cast<std::size_t>(rule)); }
+  [[nodiscard]] const RuleSet& cited_by_last_step() const { return cited_; }
   /// The likeliest state of the target.
   [[nodiscard]] const machine::State& state() const { return branches_.front().now.state; }
   [[nodiscard]] std::vector<const PossibleState*> possible_states() const;

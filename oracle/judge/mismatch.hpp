@@ -5,6 +5,15 @@
 
 namespace mqspec::oracle {
 
+/// How a fault shows, whichever rule it is put down to.
+enum class Effect : std::uint8_t {
+  other,
+  missing,  ///< A message that should be there is not.
+  surplus,
+  order,  ///< Within a level.
+  levels,
+};
+
 /// Thrown to abandon a step of the model. It knows the state of that moment, but nothing of the past.
 struct Mismatch {
   /// What the case's past could say better than the state can.
@@ -20,6 +29,7 @@ struct Mismatch {
   Question question = Question::none;
   Number excess = 0;         ///< Of a count.
   bool push_is_due = false;  ///< A push that is still on its way could put things right.
+  Effect effect = Effect::other;
 };
 
 // blame.cpp: names the rule that best tells a maintainer what to fix.

@@ -1,6 +1,6 @@
 #include "oracle/report/html_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -31,6 +31,10 @@ dl { display: grid; grid-template-columns: max-content 1fr; gap: .2rem 1rem; } d
 .step:hover { outline: 2px solid #1c2330; }
 table { border-collapse: collapse; font: 13px/1.5 ui-monospace, monospace; } td { padding: 1px 8px; vertical-align: top; overflow-wrap: anywhere; }
 td:first-child { text-align: right; white-space: nowrap; color: #566; } tr.guilty { background: #fde3e0; }
+th { text-align: left; padding: 2px 8px; font-family: system-ui, sans-serif; } table.rules td:first-child { text-align: left; color: inherit; }
+table.rules td:nth-child(2), table.grid td { white-space: nowrap; } table.rules tr + tr, table.steps tr + tr { border-top: 1px solid #e3e9f4; }
+.passed { color: #17703a; } .failed { color: #b3261e; font-weight: 600; } .known, .unchecked { color: #8a5a00; } .skipped, .fold { color: #566; }
+.fold { font-style: italic; } p { overflow-wrap: anywhere; } .wide { overflow-x: auto; } table.steps { width: 100%; }
 </style></head><body>
 )";
 
@@ -96,13 +100,8 @@ std::string lanes_html(const std::vector<Exhibit>& exhibits) {
 
 std::string violation_html(const Violation& violation) {
   const RuleText& rule = text_of(violation.rule);
-  std::string html = fmt::format(
-      "<h2>Line {} violates {}</h2>\n<p>{}</p>\n<dl><dt>observed<dd>{}<dt>allowed<dd>{}", violation.line,
-      rule.id, markup_text(rule.sentence), markup_text(violation.observed), markup_text(violation.allowed));
-  if (!violation.waiting.empty())
-    html += "<dt>waiting<dd>" + markup_text(fmt::format("{}", fmt::join(violation.waiting, ", ")));
-  for (const std::string& hint : violation.hints) html += "<dt>hint<dd>" + markup_text(hint);
-  html += "</dl>\n" + lanes_html(violation.exhibits) + "\n<table>";
+  std::string html = fmt::format("<h2>Line {} violates {}</h2>\n{}{}\n<table>", violation.line, rule.id,
+                                 facts_html(violation, rule), lanes_html(violation.exhibits));
   for (const Exhibit& exhibit : violation.exhibits) {
     if (exhibit.call != 0 && !exhibit.guilty) continue;
     html += fmt::format("<tr{}><td>{}<td>{}\n", exhibit.guilty ? R"( class="guilty")" : "", exhibit.line,
@@ -113,10 +112,25 @@ std::string violation_html(const Violation& violation) {
 
 }  // namespace
 
+std::string verdict_heading(const std::string& subject, Verdict verdict) {
+  return fmt::format("<h1>{0}: <span class=\"{1}\">{1}</span></h1>\n", markup_text(subject),
+                     verdict_name(verdict));
+}
+
+std::string facts_html(const Violation& violation, const RuleText& rule) {
+  std::string html =
+      fmt::format("<p>{}</p>\n<dl><dt>observed<dd>{}<dt>allowed<dd>{}", markup_text(rule.sentence),
+                  markup_text(violation.observed), markup_text(violation.allowed));
+  if (!violation.waiting.empty())
+    html += "<dt>waiting<dd>" + markup_text(fmt::format("{}", fmt::join(violation.waiting, ", ")));
+  for (const std::string& hint : violation.hints) html += "<dt>hint<dd>" + markup_text(hint);
+  return html + "</dl>\n";
+}
+
 void HtmlPage::add(const Report& report, const std::string& file) {
-  body_ += fmt::format("<h1>{0}: <span class=\"{1}\">{1}</span></h1>\n<p>{2} in {3}. {4}</p>\n",
-                       markup_text(file), verdict_name(report.verdict), counted(report.steps, "step"),
-                       counted(report.cases, "case"), markup_text(report.reason));
+  body_ +=
+      fmt::format("{}<p>{} in {}. {}</p>\n", verdict_heading(file, report.verdict),
+                  counted(report.steps, "step"), counted(report.cases, "case"), markup_text(report.reason));
   for (const std::string& line : unchecked_lines(report))
     body_ += fmt::format("<p><span class=\"undecided\">unchecked:</span> {}</p>\n", markup_text(line));
   for (std::size_t index = 0; index < std::min(most_drawn, report.violations.size()); ++index)

@@ -12,10 +12,16 @@ class HtmlPage {
   static void require_replaceable(const std::string& path);
 
   void add(const Report& report, const std::string& file);
+  /// The caller has escaped all text in it.
+  void add_markup(const std::string& markup) { body_ += markup; }
   [[nodiscard]] std::string text() const;
 
  private:
   std::string body_;
 };
+
+std::string verdict_heading(const std::string& subject, Verdict verdict);
+/// The rule's sentence, and what was observed and allowed.
+std::string facts_html(const Violation& violation, const RuleText& rule);
 
 }  // namespace mqspec::oracle

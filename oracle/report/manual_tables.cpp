@@ -1,6 +1,6 @@
 #include "oracle/report/manual_tables.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/schema/products.hpp"
 

@@ -1,90 +1,45 @@
 #include "oracle/report/summary.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "oracle/format/trace/exhibit.hpp"
-#include "oracle/io/output.hpp"
+#include "oracle/report/folding.hpp"
 #include "oracle/report/json_report.hpp"
 
 namespace mqspec::oracle {
-namespace {
 
-struct Row {
-  std::string_view rule_id;
-  std::string_view status;  ///< passed, failed, known, unchecked or skipped.
-  std::size_t exercised = 0;
-  std::string remark{};
-};
-
-std::string stale_message(const KnownResult& known) {
-  return fmt::format("the known failure {} passes now: remove it from the list", printable(known.entry.path));
+RuleText rule_broken_by(const Failure& failure) {
+  if (failure.played.ending == Ending::violates) return text_of(failure.violation.rule);
+  return {Rule(), failure.signature.rule_id, "", "A target answers every command."};
 }
 
-Row row_for(const Findings& findings, std::string_view rule_id, std::optional<Rule> rule) {
-  Row row{rule_id, "passed", rule ? findings.exercised[index_of(*rule)] : 0};
-  for (const Failure& failure : findings.failures) {
-    if (failure.signature.rule_id == rule_id)
-      return {rule_id, "failed", row.exercised, printable(failure.path)};
+std::string needs_text(const Failure& failure) {
+  constexpr std::size_t deep = 60;
+  std::map<std::string, std::string> oddities = oddities_of(failure.played);
+  if (failure.played.deepest_backlog > deep)
+    oddities["backlog"] = fmt::format("a backlog of {}", failure.played.deepest_backlog);
+  if (oddities.empty()) return "";
+  std::vector<std::string> limits;
+  std::vector<std::string> needs;
+  for (const auto& [limit, words] : oddities) {
+    limits.push_back(limit);
+    needs.push_back(words);
   }
-  for (const KnownResult& known : findings.known) {
-    if (known.entry.rule_id != rule_id) continue;
-    if (known.state == KnownResult::State::passes_now)
-      return {rule_id, "failed", row.exercised, stale_message(known)};
-    const std::string_view doubt =
-        known.state == KnownResult::State::not_reproduced ? " (not reproduced in this run)" : "";
-    row = {rule_id, "known", row.exercised, fmt::format("{}{}", printable(known.entry.reason), doubt)};
-  }
-  if (row.status != "known" && rule && findings.unchecked.contains(*rule))
-    return {rule_id, "unchecked", row.exercised, std::string(findings.unchecked.at(*rule))};
-  if (row.exercised > 0 || row.status == "known") return row;
-  return {rule_id, "skipped", 0, rule ? why_skipped(findings, *rule) : ""};
-}
-
-std::vector<Row> rows_of(const Findings& findings) {
-  std::vector<Row> rows;
-  for (const RuleText& rule : all_rules()) rows.push_back(row_for(findings, rule.id, rule.rule));
-  for (const std::string_view trouble : {crash_id, hang_id}) {
-    if (Row row = row_for(findings, trouble, std::nullopt); row.status != "skipped")
-      rows.push_back(std::move(row));
-  }
-  return rows;
-}
-
-std::size_t count_rows(const std::vector<Row>& rows, std::string_view status) {
-  return static_cast<std::size_t>(std::ranges::count(rows, status, &Row::status));
-}
-
-}  // namespace
-
-std::string why_skipped(const Findings& findings, Rule rule) {
-  if (const auto lacking = findings.lacking.find(rule);
-      lacking != findings.lacking.end() && !lacking->second.empty()) {
-    return fmt::format("the target lacks {}", fmt::join(lacking->second, ", "));
-  }
-  static const std::map<Rule, std::string_view> shown_by{
-      {Rule::priority_preserved, "priority"}, {Rule::delivery_redelivered, "redelivered"},
-      {Rule::restart_flags, "redelivered"},   {Rule::dead_letter_count, "delivery_count"},
-      {Rule::sequence_rises, "sequence"},     {Rule::sequence_stays, "sequence"},
-      {Rule::body_unchanged, "body"}};
-  if (shown_by.contains(rule)) return fmt::format("no delivery showed its '{}'", shown_by.at(rule));
-  return "no case reached it under this profile";
+  return fmt::format(
+      "this case has {}. If that is past a limit by design, state {} among the target's limits",
+      fmt::join(needs, " and "), fmt::join(limits, " or "));
 }
 
 std::string failure_text(const Failure& failure, const Colours& colours) {
-  constexpr std::size_t short_case = 16;
+  constexpr std::size_t most_lines = 30;
   Violation violation = failure.violation;
   const std::vector<Step>& steps = failure.played.trace.steps;
-  if (steps.size() <= short_case) {
-    violation.exhibits.clear();
-    for (const Step& step : steps)
-      violation.exhibits.push_back(exhibit_of(step, step.line == violation.line));
-  }
-  const std::string file = failure.path.empty() ? "case" : failure.path;
-  if (failure.played.ending == Ending::violates) return violation_text(violation, file, colours);
-  return violation_text(violation, file, colours,
-                        {Rule(), failure.signature.rule_id, "", "A target answers every command."});
+  if (std::vector<Exhibit> all = folded_steps(steps, violation.line, SIZE_MAX); all.size() <= most_lines)
+    violation.exhibits = std::move(all);
+  if (const std::string needs = needs_text(failure); !needs.empty()) violation.hints.push_back(needs);
+  return violation_text(violation, failure.path.empty() ? "case" : failure.path, colours,
+                        rule_broken_by(failure));
 }
 
 JsonWriter failure_json(const Failure& failure) {
@@ -99,32 +54,38 @@ JsonWriter failure_json(const Failure& failure) {
   return json;
 }
 
-std::string summary_text(const Findings& findings, const Colours& colours) {
-  const std::vector<Row> rows = rows_of(findings);
-  std::string text;
-  for (const Row& row : rows) {
-    std::string status = fmt::format("{:<7}", row.status);
-    if (row.status == "passed") status = colours.good(status);
-    if (row.status == "failed") status = colours.bad(status);
-    if (row.status == "known" || row.status == "unchecked") status = colours.unsure(status);
-    text += fmt::format("  {:<22} {}  {}\n", row.rule_id, status,
-                        row.status == "passed" ? counted(row.exercised, "time") : row.remark);
-  }
-  text += '\n';
-  for (const std::string& note : findings.notes) text += fmt::format("note: {}\n", note);
-  if (!findings.trouble.empty())
-    text += fmt::format("{} {}\n", colours.unsure("incomplete:"), findings.trouble);
+std::string effort_text(const Findings& findings) {
+  const Reach& reach = findings.reach;
+  std::string text = fmt::format(
+      "reach: a backlog of {}, {} through one queue, {}; {} of {} pairs of rules met on one message ({}%)\n",
+      reach.backlog, counted(reach.age, "message"), counted(reach.timed_cases, "timed case"), reach.pairs_met,
+      reach.pairs, 100 * reach.pairs_met / std::max<std::size_t>(reach.pairs, 1));
   text += fmt::format("{} and {}, {}, seed {}", counted(findings.scenarios, "scenario"),
                       counted(findings.cases, "random case"), counted(findings.steps, "step"), findings.seed);
   if (findings.discarded > 0) text += fmt::format("; {} discarded", counted(findings.discarded, "case"));
-  const std::string_view verdict = verdict_name(findings.verdict());
-  return text +
-         fmt::format(
-             "\n{}: {} (profile {}); rules: {} passed, {} failed, {} known, {} skipped, {} unchecked\n",
-             printable(findings.target),
-             findings.verdict() == Verdict::conforms ? colours.good(verdict) : colours.bad(verdict),
-             printable(findings.profile), count_rows(rows, "passed"), count_rows(rows, "failed"),
-             count_rows(rows, "known"), count_rows(rows, "skipped"), count_rows(rows, "unchecked"));
+  return text + '\n';
+}
+
+std::string summary_text(const Findings& findings, const Colours& colours) {
+  const Rows rows = rows_of(findings);
+  std::string text = table_text(rows, colours);
+  for (const std::string& note : findings.notes) text += fmt::format("note: {}\n", note);
+  if (!findings.trouble.empty())
+    text += fmt::format("{} {}\n", colours.unsure("incomplete:"), findings.trouble);
+  return text + effort_text(findings) +
+         verdict_text(findings.target, findings.profile, findings.verdict(), rows, colours);
+}
+
+std::vector<JsonWriter> rows_json(const Rows& rows) {
+  std::vector<JsonWriter> rules;
+  for (const Row& row : rows) {
+    rules.emplace_back()
+        .add("rule", row.rule_id)
+        .add("status", row.status)
+        .add("exercised", row.exercised)
+        .add("remark", row.remark);
+  }
+  return rules;
 }
 
 JsonWriter findings_json(const Findings& findings) {
@@ -132,8 +93,10 @@ JsonWriter findings_json(const Findings& findings) {
   violations.reserve(findings.failures.size());
   for (const Failure& failure : findings.failures) {
     violations.push_back(failure_json(failure)
-                             .add("replays", confirmation_replays)
-                             .add("replays_failed", failure.replays_failed));
+                             .add("replays", failure.replays)
+                             .add("replays_failed", failure.replays_failed)
+                             .add("also", failure.also)
+                             .add("fault", failure.signature.text()));
   }
   for (const KnownResult& known : findings.known) {
     if (known.state != KnownResult::State::passes_now) continue;
@@ -142,14 +105,6 @@ JsonWriter findings_json(const Findings& findings) {
         .add("rule", known.entry.rule_id)
         .add("message", stale_message(known))
         .add("case", known.entry.path);
-  }
-  std::vector<JsonWriter> rules;
-  for (const Row& row : rows_of(findings)) {
-    rules.emplace_back()
-        .add("rule", row.rule_id)
-        .add("status", row.status)
-        .add("exercised", row.exercised)
-        .add("remark", row.remark);
   }
   JsonWriter json;
   json.add("file", findings.target)
@@ -162,51 +117,18 @@ JsonWriter findings_json(const Findings& findings) {
       .add("scenarios", findings.scenarios);
   json.add("cases", findings.cases)
       .add("discarded", findings.discarded)
-      .add("rules", rules)
+      .add("rules", rows_json(rows_of(findings)))
       .add("warnings", findings.notes);
+  const Reach& reach = findings.reach;
+  JsonWriter reached;
+  reached.add("backlog", reach.backlog).add("age", reach.age).add("timed_cases", reach.timed_cases);
+  reached.add("pairs_met", reach.pairs_met).add("pairs", reach.pairs);
+  json.add("reach", reached).add("shard", findings.shard + 1).add("shards", findings.shards);
   Report report;
   add_unchecked(report, findings.unchecked);
   add_unchecked_json(json, report);
   if (!findings.trouble.empty()) json.add("message", findings.trouble);
   return json;
-}
-
-void require_replaceable_junit(const std::string& path) {
-  require_earlier_output(path, "JUnit report of mqspec", {"<?xml", R"(<testcase classname="mqspec.)"});
-}
-
-std::string junit_text(const Findings& findings) {
-  const std::vector<Row> rows = rows_of(findings);
-  const bool has_error = !findings.trouble.empty();
-  std::string cases;
-  for (const Row& row : rows) {
-    cases += fmt::format(R"(    <testcase classname="mqspec.{}" name="{}">)", markup_text(findings.profile),
-                         row.rule_id);
-    if (row.status == "failed") {
-      std::string message = row.remark;
-      std::string details;
-      for (const Failure& failure : findings.failures) {
-        if (failure.signature.rule_id != row.rule_id) continue;
-        if (details.empty()) message = message_of(failure.violation);
-        details += failure_text(failure, Colours());
-      }
-      cases +=
-          fmt::format(R"(<failure message="{}">{}</failure>)", markup_text(message), markup_text(details));
-    } else if (row.status != "passed") {
-      cases += fmt::format(R"(<skipped message="{}: {}"/>)", row.status, markup_text(row.remark));
-    }
-    cases += "</testcase>\n";
-  }
-  if (has_error)
-    cases +=
-        fmt::format("    <testcase classname=\"mqspec\" name=\"run\"><error message=\"{}\"/></testcase>\n",
-                    markup_text(findings.trouble));
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-      "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}  "
-      "</testsuite>\n</testsuites>\n",
-      markup_text(findings.target), rows.size() + (has_error ? 1 : 0), count_rows(rows, "failed"),
-      has_error ? 1 : 0, rows.size() - count_rows(rows, "passed") - count_rows(rows, "failed"), cases);
 }
 
 }  // namespace mqspec::oracle

@@ -1,6 +1,6 @@
 #include "oracle/report/text_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <array>
@@ -72,7 +72,8 @@ std::string violation_text(const Violation& violation, const std::string& file, 
   for (const Exhibit& exhibit : violation.exhibits) {
     if (exhibit.call != 0 && !exhibit.guilty) continue;  // Bystanders are for the HTML page.
     const std::string row =
-        fmt::format("{} {:>5} | {}", exhibit.guilty ? '>' : ' ', exhibit.line, exhibit.text);
+        fmt::format("{} {:>5} | {}", exhibit.guilty ? '>' : ' ',
+                    exhibit.line > 0 ? std::to_string(exhibit.line) : "...", exhibit.text);
     text += fmt::format("  {}\n", exhibit.guilty ? colours.strong(row) : row);
   }
   if (!violation.hints.empty()) text += '\n';

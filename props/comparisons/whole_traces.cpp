@@ -67,7 +67,7 @@ std::vector<Step> legal_steps(Dice& dice, const Profile& profile) {
   constexpr std::size_t most_pushes = 5;  // Their orders multiply.
   const Moves moves = profile.accepts_partitions && dice.percent(60)
                           ? crowded_case(dice, profile)
-                          : generate_case(dice, profile, {.most_moves = 16, .deepest_backlog = 0});
+                          : generate_case(dice, profile, {.most_moves = 16, .largest = 0});
   Simulator simulator(profile, dice.below(256));
   Holdings holdings;
   std::vector<Step> steps;

@@ -29,12 +29,17 @@ std::vector<Fault> faults_of_order() {
                  [](const Queue&, Message& message) {
                    message.place.rank = std::max<Number>(message.place.rank, -63);
                  }),
-      in_backlog(
-          "deep-backlog-reordered",
-          [](const Queue& queue, Message& message) {
-            if (queue.ready.size() > 256 && message.arrival == 200) message.place.position = 250;
-          },
-          true),
+      {.name = "deep-backlog-reordered",
+       .after =
+           [](Scene& scene) {
+             if (scene.as<Publish>() == nullptr || scene.queue() == nullptr ||
+                 scene.queue()->ready.size() != 257)
+               return;
+             scene.edit_ready([](const Queue&, Message& message) {
+               if (message.arrival == 200) message.place.position = 250;
+             });
+           },
+       .depth = Depth::large},
       before("above-maximum-lost",
              [](Scene& scene) {
                const Publish* publish = scene.as<Publish>();
@@ -98,6 +103,7 @@ std::vector<Fault> faults_of_consumers() {
                    settle != nullptr && settle->how == Settlement::reject)
                  settle->how = Settlement::requeue;
              }),
+      with_knob("purge-takes-held", [](Profile& profile) { profile.purge_takes_held = true; }),
       with_knob("cancel-returns", [](Profile& profile) { profile.cancel = OnCancel::returns; }),
       with_knob("prefetch-zero-stalls",
                 [](Profile& profile) { profile.prefetch_zero = PrefetchZero::nothing; }),
@@ -206,9 +212,10 @@ std::vector<Fault> faults_of_limits_and_time() {
 const std::vector<Fault>& all_faults() {
   static const std::vector<Fault> faults = [] {
     std::vector<Fault> all;
-    for (const auto& group : {faults_of_order(), faults_of_consumers(), faults_of_routes_and_partitions(),
-                              faults_of_limits_and_time(), faults_of_delays(), faults_of_deduplication(),
-                              faults_of_leases(), faults_of_batches_and_peeks(), faults_of_contents()}) {
+    for (const auto& group :
+         {faults_of_order(), faults_of_consumers(), faults_of_routes_and_partitions(),
+          faults_of_limits_and_time(), faults_of_delays(), faults_of_deduplication(), faults_of_leases(),
+          faults_of_batches_and_peeks(), faults_of_contents(), faults_of_depth()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

@@ -33,12 +33,18 @@ struct Scene {
   void edit_deliveries(const std::function<void(Delivery&)>& edit) const;
 };
 
+enum class Depth : std::uint8_t {
+  shallow,  ///< Ten steps show it.
+  large,
+  deep,  ///< Only a campaign with a time reaches it.
+};
+
 struct Fault {
   std::string_view name;
   std::function<void(Profile&)> profile{};
   std::function<void(Scene&)> before{};
   std::function<void(Scene&)> after{};
-  bool is_deep = false;  ///< It cannot be shown in ten steps.
+  Depth depth = Depth::shallow;
 };
 
 const std::vector<Fault>& all_faults();

@@ -20,8 +20,8 @@ inline Fault after(std::string_view name, std::function<void(Scene&)> tamper) {
 }
 
 inline Fault in_backlog(std::string_view name, const std::function<void(const Queue&, Message&)>& edit,
-                        bool is_deep = false) {
-  return {.name = name, .after = [edit](Scene& scene) { scene.edit_ready(edit); }, .is_deep = is_deep};
+                        Depth depth = Depth::shallow) {
+  return {.name = name, .after = [edit](Scene& scene) { scene.edit_ready(edit); }, .depth = depth};
 }
 
 inline Fault in_deliveries(std::string_view name, const std::function<void(Delivery&)>& edit) {
@@ -47,5 +47,6 @@ std::vector<Fault> faults_of_deduplication();
 std::vector<Fault> faults_of_leases();
 std::vector<Fault> faults_of_batches_and_peeks();
 std::vector<Fault> faults_of_contents();
+std::vector<Fault> faults_of_depth();
 
 }  // namespace mqspec::props

@@ -39,10 +39,9 @@ void fuzz_one(Target& target, std::span<const std::uint8_t> bytes, const Profile
   if (echoes) print(header_json({profile.name}).line());
 
   Dice dice(bytes);
-  const CaseLimits limits{.features = player.features(),
-                          .real_clock = player.capabilities().real_clock,
-                          .most_moves = 200,
-                          .deepest_backlog = 300};
+  CaseLimits limits = player.case_limits();
+  limits.most_moves = 200;
+  limits.largest = 300;
   Played played = player.play(profile, generate_case(dice, profile, limits));
   if (played.ending == Ending::undriveable) {
     complain("mqspec: no verdict: " + played.trouble + "\n" + to_text(played.trace));

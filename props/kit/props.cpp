@@ -7,6 +7,7 @@
 
 #include "oracle/io/spelling.hpp"
 #include "oracle/report/summary.hpp"
+#include "oracle/run/campaign/campaign.hpp"
 
 namespace mqspec {
 namespace {
@@ -47,7 +48,7 @@ class CampaignTest final : public testing::Test {
                     << "To play the same cases again: MQSPEC_SEED=" << findings.seed;
     }
     if (!findings.failures.empty()) return;
-    if (rule_ && findings.scenarios == 0) GTEST_SKIP() << oracle::why_skipped(findings, *rule_);
+    if (rule_ && findings.scenarios == 0) GTEST_SKIP() << findings.skipped.at(*rule_);
     if (!findings.trouble.empty()) FAIL() << findings.trouble;
     Report report;
     oracle::add_unchecked(report, findings.unchecked);
@@ -55,8 +56,7 @@ class CampaignTest final : public testing::Test {
     for (const std::string& line : oracle::unchecked_lines(report)) unchecked += "unchecked: " + line + "\n";
     if (!unchecked.empty() && options_.strict) FAIL() << unchecked;
     if (!unchecked.empty()) GTEST_SKIP() << unchecked;
-    if (rule_ && findings.exercised[index_of(*rule_)] == 0)
-      GTEST_SKIP() << oracle::why_skipped(findings, *rule_);
+    if (rule_ && findings.exercised[index_of(*rule_)] == 0) GTEST_SKIP() << findings.skipped.at(*rule_);
   }
 
  private:

@@ -29,7 +29,7 @@ rc::Gen<Moves> any_case_for(const Knob& knob, const Profile& profile) {
     Moves moves;
     Features used;
     for (int tries = 0; tries == 0 || (tries < 100 && !knob.bears_on(used)); ++tries) {
-      moves = generate_case(dice, chosen, {.deepest_backlog = 0});
+      moves = generate_case(dice, chosen, {.largest = 0});
       used = {};
       for (const Move& move : moves) used.add_those_of(move.command);
     }

@@ -8,8 +8,8 @@
 #include <algorithm>
 
 #include "oracle/drivers/local/local_targets.hpp"
+#include "oracle/generate/edits.hpp"
 #include "oracle/generate/generator.hpp"
-#include "oracle/generate/shrinker.hpp"
 #include "oracle/run/play/player.hpp"
 
 namespace mqspec::oracle {
@@ -57,8 +57,8 @@ inline rc::Gen<oracle::Moves> any_case(const Profile& profile,
                                        bool has_odd_values = false) {
   const auto generate = [=](const Profile& chosen, std::uint64_t seed) {
     oracle::Dice dice(seed);
-    return oracle::generate_case(
-        dice, chosen, {.features = features, .deepest_backlog = 150, .has_odd_values = has_odd_values});
+    return oracle::generate_case(dice, chosen,
+                                 {.features = features, .largest = 150, .has_odd_values = has_odd_values});
   };
   return shrinkable(generate, profile);
 }
@@ -75,19 +75,7 @@ inline Features basic_features_and(const std::vector<std::string>& more) {
   return oracle::features_of(basic);
 }
 
-/// Plays without any judge.
-inline std::vector<Step> record(Target& target, const oracle::Moves& moves) {
-  target.reset();
-  std::vector<Step> steps;
-  oracle::Holdings holdings;
-  for (const oracle::Move& move : moves) {
-    for (auto command = holdings.resolve(move, true); command;) {
-      holdings.note(steps.emplace_back(Step{*command, target.apply(*command), steps.size() + 2}));
-      if (!move.drains || !steps.back().observation.got) command.reset();
-    }
-  }
-  return steps;
-}
+using oracle::record;
 
 /// For a law that is to hold of both.
 class ModelAndEngine : public testing::TestWithParam<std::string> {

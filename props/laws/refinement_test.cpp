@@ -13,7 +13,7 @@ Moves core_case(const Profile& profile, std::uint64_t seed) {
                        {.features = basic_features_and(
                             {"exchange", "bind", "routing_key", "max_bytes", "size", "fail", "recover"}),
                         .most_moves = 30,
-                        .deepest_backlog = 0,
+                        .largest = 0,
                         .has_odd_values = true});
 }
 

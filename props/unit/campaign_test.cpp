@@ -5,6 +5,7 @@
 
 #include "oracle/drivers/local/local_targets.hpp"
 #include "oracle/report/summary.hpp"
+#include "oracle/run/campaign/campaign.hpp"
 #include "props/faults/faults.hpp"
 
 namespace mqspec::oracle {
@@ -32,13 +33,15 @@ class EachFault : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(EachFault, IsCaughtByRandomCasesAndShrunk) {
   const Fault& fault = props::all_faults()[GetParam()];
-  const Findings findings = random_campaign(*props::make_faulty_target(fault), 4000, 1);
+  if (fault.depth == props::Depth::deep) GTEST_SKIP() << "the deep cases have a test of their own";
+  const Findings findings = random_campaign(*props::make_faulty_target(fault), 8000, 1);
   ASSERT_EQ(findings.failures.size(), 1U);
   const Failure& failure = findings.failures.front();
   EXPECT_EQ(failure.played.ending, Ending::violates) << failure.played.trouble;
   EXPECT_EQ(failure.replays_failed, confirmation_replays);
   EXPECT_EQ(judge({}, failure.played.trace).verdict, Verdict::violates);
-  EXPECT_LE(failure.played.trace.steps.size(), fault.is_deep ? 600U : 10U) << to_text(failure.played.trace);
+  EXPECT_LE(failure.played.trace.steps.size(), fault.depth == props::Depth::large ? 600U : 10U)
+      << to_text(failure.played.trace);
 }
 
 INSTANTIATE_TEST_SUITE_P(Faults, EachFault, testing::Range<std::size_t>(0, props::all_faults().size()),

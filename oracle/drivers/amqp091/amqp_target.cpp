@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <thread>
 
 #include "model/schema/vocabulary.hpp"
@@ -32,6 +33,20 @@ Observation apply_under(const FreshNames& names, AmqpClient& client, const Comma
   return seen;
 }
 
+std::vector<Push> poll_under(const FreshNames& names, AmqpClient& client, const Name& prefix) {
+  Observation seen{.pushed = without_refusal([&] { return client.poll(names.outer(prefix)); })};
+  names.restore(seen);
+  return std::move(seen.pushed);
+}
+
+/// One kind of thing that a case leaves on the broker.
+struct Leftovers {
+  std::string_view method;
+  void (AmqpClient::*remove)(const Name&, bool);
+  std::set<Name> names{};
+  std::size_t failures = 0;  ///< After one, no reply is awaited. After two, the method is not called.
+};
+
 class AmqpTarget final : public RemoteTarget {
  public:
   AmqpTarget(Address address, bool quorum, RestartCommands restarts)
@@ -43,7 +58,7 @@ class AmqpTarget final : public RemoteTarget {
 
   ~AmqpTarget() override {
     try {
-      if (!queues_.empty() || !exchanges_.empty()) remove_what_was_made();
+      if (!queues_.names.empty() || !exchanges_.names.empty()) remove_what_was_made();
     } catch (const std::exception& trouble) {
       complain("mqspec: could not delete the names that start with " + names_.outer(Name()) + ": " +
                trouble.what() + "\n");
@@ -59,9 +74,11 @@ class AmqpTarget final : public RemoteTarget {
         {"declare", "exchange", "bind", "publish", "get", "consume", "ack", "reject", "requeue", "cancel",
          "close", "count", "purge"},
         {"max_priority", "max_length", "overflow", "dead_letter", "delivery_limit", "ttl_ms", "routing_key",
-         "priority", "consumer", "ack", "prefetch", "origin"},
+         "priority", "consumer", "ack", "prefetch", "origin", "body"},
         true,
-        true};
+        true,
+
+        Limits{.name_bytes = 255, .key_bytes = 255}};
     restarts_.add_to(capabilities);
     if (settings_.survives_restarts) capabilities.fields.emplace_back("persistent");
     if (settings_.survives_restarts && !refuses_transient_queues(product_, version_))
@@ -84,16 +101,25 @@ class AmqpTarget final : public RemoteTarget {
       return {};
     }
     // Noted first, since a declaration that times out may still take effect.
-    if (const auto* declare = std::get_if<Declare>(&command)) queues_.insert(names_.outer(declare->queue));
+    if (const auto* declare = std::get_if<Declare>(&command))
+      queues_.names.insert(names_.outer(declare->queue));
     if (const auto* exchange = std::get_if<Exchange>(&command))
-      exchanges_.insert(names_.outer(exchange->exchange));
+      exchanges_.names.insert(names_.outer(exchange->exchange));
     return apply_under(names_, client(), command);
   }
 
-  std::vector<Push> poll() override {
-    Observation seen{.pushed = without_refusal([&] { return client().poll(); })};
-    names_.restore(seen);
-    return std::move(seen.pushed);
+  std::vector<Push> poll() override { return poll_among(""); }
+  std::vector<Push> poll_among(const Name& prefix) override { return poll_under(names_, client(), prefix); }
+
+  [[nodiscard]] std::vector<std::string> notes() const override {
+    std::vector<std::string> notes;
+    for (const Leftovers* kind : {&queues_, &exchanges_}) {
+      if (kind->failures > 0)
+        notes.push_back(
+            fmt::format("the broker did not answer {}, so names that start with {} may be left on it",
+                        kind->method, names_.run_prefix()));
+    }
+    return notes;
   }
 
   // Shrinking asks for short timeouts, but a broker's pauses have nothing to do with the case.
@@ -134,6 +160,7 @@ class AmqpTarget final : public RemoteTarget {
     Observation apply(const Command& command) override {
       return apply_under(first_.names_, client_, command);
     }
+    std::vector<Push> poll() override { return poll_under(first_.names_, client_, ""); }
 
    private:
     AmqpTarget& first_;
@@ -148,10 +175,32 @@ class AmqpTarget final : public RemoteTarget {
     return *client_;
   }
 
+  /// Trouble in cleaning up says nothing about the next case, as long as the broker takes a new connection.
+  bool succeeds_in_time(const std::function<void(AmqpClient&)>& call) {
+    AmqpClient& cleaner = client();
+    try {
+      cleaner.connection().set_timeout(timeout_ / 3);
+      without_refusal([&] { call(cleaner); });
+      cleaner.connection().set_timeout(timeout_);
+      return true;
+    } catch (const TargetTrouble&) {
+      cleaner.connection().abandon();
+      return false;
+    }
+  }
+
   void remove_what_was_made() {
-    without_refusal([&] { client().remove(queues_, exchanges_); });
-    queues_.clear();
-    exchanges_.clear();
+    // Closing a channel returns what it holds, and dropping the connection does the same.
+    if (!closes_channels_) client_.reset();
+    closes_channels_ = succeeds_in_time(&AmqpClient::end_case) && closes_channels_;
+    for (Leftovers* kind : {&queues_, &exchanges_}) {
+      for (; !kind->names.empty(); kind->names.erase(kind->names.begin())) {
+        const auto remove = [&](AmqpClient& cleaner) {
+          (cleaner.*kind->remove)(*kind->names.begin(), kind->failures == 0);
+        };
+        while (kind->failures < 2 && !succeeds_in_time(remove)) ++kind->failures;
+      }
+    }
   }
 
   void restart_broker(const Restart& restart) {
@@ -176,8 +225,9 @@ class AmqpTarget final : public RemoteTarget {
   std::string product_;
   std::string version_;
   FreshNames names_;
-  std::set<Name> queues_;
-  std::set<Name> exchanges_;
+  Leftovers queues_{"queue.delete", &AmqpClient::delete_queue};
+  Leftovers exchanges_{"exchange.delete", &AmqpClient::delete_exchange};
+  bool closes_channels_ = true;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 // A broker that speaks AMQP 0-9-1, as a target.
 #pragma once
 
-#include "oracle/drivers/amqp091/address.hpp"
+#include "oracle/drivers/network/amqp_address.hpp"
 #include "oracle/run/play/remote_target.hpp"
 
 namespace mqspec::oracle {

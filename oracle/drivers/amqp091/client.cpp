@@ -32,6 +32,14 @@ Error error_of(const ChannelError& error) {
   return says("invalid") ? Error::invalid : Error::refused;
 }
 
+template <class Action>
+void ignoring_refusal(const Action& action) {
+  try {
+    action();
+  } catch (const ChannelError&) {  // NOLINT(bugprone-empty-catch): there is nothing left to clean up.
+  }
+}
+
 }  // namespace
 
 Observation AmqpClient::apply(const Command& command) {
@@ -98,9 +106,10 @@ std::vector<Push> AmqpClient::take_pushes() {
   return pushes;
 }
 
-std::vector<Push> AmqpClient::poll() {
+std::vector<Push> AmqpClient::poll(const Name& prefix) {
   for (const auto& [name, consumer] : consumers_) {
-    if (!consumer.tag.empty() && connection_.is_open(consumer.channel)) round_trip(consumer.channel);
+    if (name.starts_with(prefix) && !consumer.tag.empty() && connection_.is_open(consumer.channel))
+      round_trip(consumer.channel);
   }
   return take_pushes();
 }
@@ -148,7 +157,11 @@ void AmqpClient::run(const Publish& command, Observation& seen) {
   const std::string expiration = std::to_string(command.ttl_ms.value_or(0));
   amqp_basic_properties_t properties{};
   properties._flags = AMQP_BASIC_DELIVERY_MODE_FLAG | (command.priority ? AMQP_BASIC_PRIORITY_FLAG : 0U) |
-                      (command.ttl_ms ? AMQP_BASIC_EXPIRATION_FLAG : 0U);
+                      (command.ttl_ms ? AMQP_BASIC_EXPIRATION_FLAG : 0U) |
+                      (command.body ? AMQP_BASIC_HEADERS_FLAG : 0U);
+  Arguments headers;
+  if (command.body) headers.add_text(id_header, command.id);
+  properties.headers = headers.table();
   properties.delivery_mode = command.persistent && settings_.survives_restarts ? AMQP_DELIVERY_PERSISTENT
                                                                                : AMQP_DELIVERY_NONPERSISTENT;
   properties.priority = static_cast<std::uint8_t>(command.priority.value_or(0));
@@ -156,10 +169,10 @@ void AmqpClient::run(const Publish& command, Observation& seen) {
 
   // Mandatory, so that a missing queue sends the message back.
   const Name exchange = command.exchange.value_or("");
-  connection_.check_status(
-      amqp_basic_publish(connection_.raw(), publisher_, bytes_of(exchange),
-                         bytes_of(command.exchange ? command.routing_key : command.queue),
-                         command.exchange ? 0 : 1, 0, &properties, bytes_of(command.id)));
+  connection_.check_status(amqp_basic_publish(
+      connection_.raw(), publisher_, bytes_of(exchange),
+      bytes_of(command.exchange ? command.routing_key : command.queue), command.exchange ? 0 : 1, 0,
+      &properties, bytes_of(command.body ? *command.body : command.id)));
   const Confirmation confirmation = connection_.await_confirmation(publisher_);
   if (confirmation != Confirmation::taken)
     seen.error = confirmation == Confirmation::returned ? Error::not_found : Error::full;
@@ -233,31 +246,39 @@ void AmqpClient::run(const Purge& command, Observation& seen) {
           ->message_count;
 }
 
-void AmqpClient::remove(const std::set<Name>& queues, const std::set<Name>& exchanges) {
-  const auto ignoring_refusal = [](const auto& action) {
-    try {
-      action();
-    } catch (const ChannelError&) {  // NOLINT(bugprone-empty-catch): what cannot be deleted was never made.
-    }
-  };
+void AmqpClient::end_case() {
   for (const auto& entry : std::exchange(consumers_, {}))
     ignoring_refusal([&] { connection_.close_channel(entry.second.channel); });
-  for (const Name& queue : queues) {
-    const Channel channel = spare_channel();
-    ignoring_refusal([&] {
-      connection_.checked(channel, amqp_queue_delete(connection_.raw(), channel, bytes_of(queue), 0, 0));
-    });
-  }
-  for (const Name& exchange : exchanges) {
-    const Channel channel = spare_channel();
-    ignoring_refusal([&] {
-      connection_.checked(channel, amqp_exchange_delete(connection_.raw(), channel, bytes_of(exchange), 0));
-    });
-  }
   ignoring_refusal([&] { connection_.take_deliveries(); });
   subscriptions_.clear();
   unsettled_.clear();
   queues_seen_.clear();
+}
+
+void AmqpClient::delete_queue(const Name& queue, bool awaits_reply) {
+  const Channel channel = spare_channel();
+  amqp_queue_delete_t request{0, bytes_of(queue), 0, 0, 1};
+  if (!awaits_reply) {
+    connection_.check_status(
+        amqp_send_method(connection_.raw(), channel, AMQP_QUEUE_DELETE_METHOD, &request));
+    return;
+  }
+  ignoring_refusal([&] {
+    connection_.checked(channel, amqp_queue_delete(connection_.raw(), channel, request.queue, 0, 0));
+  });
+}
+
+void AmqpClient::delete_exchange(const Name& exchange, bool awaits_reply) {
+  const Channel channel = spare_channel();
+  amqp_exchange_delete_t request{0, bytes_of(exchange), 0, 1};
+  if (!awaits_reply) {
+    connection_.check_status(
+        amqp_send_method(connection_.raw(), channel, AMQP_EXCHANGE_DELETE_METHOD, &request));
+    return;
+  }
+  ignoring_refusal([&] {
+    connection_.checked(channel, amqp_exchange_delete(connection_.raw(), channel, request.exchange, 0));
+  });
 }
 
 }  // namespace mqspec::oracle

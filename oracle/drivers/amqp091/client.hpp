@@ -20,15 +20,18 @@ class AmqpClient {
   Connection& connection() { return connection_; }
 
   Observation apply(const Command& command);
-  /// Makes a round trip on every subscriber's channel first.
-  std::vector<Push> poll();
+  /// First makes a round trip on the channel of every subscriber whose name starts like this.
+  std::vector<Push> poll(const Name& prefix);
   std::optional<Number> peek_count(const Name& queue);
   [[nodiscard]] bool is_subscribed(const Name& consumer) const {
     return consumers_.contains(consumer) && !consumers_.at(consumer).tag.empty();
   }
 
-  /// Closes the consumers, and deletes these queues and exchanges.
-  void remove(const std::set<Name>& queues, const std::set<Name>& exchanges);
+  /// Closes the consumers, and forgets what they hold.
+  void end_case();
+  /// What cannot be deleted was never made, so a refusal is no error.
+  void delete_queue(const Name& queue, bool awaits_reply);
+  void delete_exchange(const Name& exchange, bool awaits_reply);
 
  private:
   struct Consumer {

@@ -77,8 +77,12 @@ Connection::Connection(const Address& address, Milliseconds timeout)
     lose(Trouble::undriveable, fmt::format("cannot connect to {}: {}", printable(address.shown), cause));
   }
   try {
-    check(0, amqp_login(raw(), address.virtual_host.c_str(), most_channels, AMQP_DEFAULT_FRAME_SIZE, 0,
-                        AMQP_SASL_METHOD_PLAIN, address.user.c_str(), address.password.c_str()));
+    amqp_table_entry_t wish{bytes_of("connection.blocked"), {AMQP_FIELD_KIND_BOOLEAN, {.boolean = 1}}};
+    amqp_table_entry_t wishes{bytes_of("capabilities"), {AMQP_FIELD_KIND_TABLE, {.table = {1, &wish}}}};
+    const amqp_table_t properties{1, &wishes};
+    check(0, amqp_login_with_properties(raw(), address.virtual_host.c_str(), most_channels,
+                                        AMQP_DEFAULT_FRAME_SIZE, 0, &properties, AMQP_SASL_METHOD_PLAIN,
+                                        address.user.c_str(), address.password.c_str()));
   } catch (const TargetTrouble& trouble) {
     lose(Trouble::undriveable,
          fmt::format("cannot log in to {}: {}", printable(address.shown), trouble.what()));
@@ -98,7 +102,26 @@ void Connection::lose(Trouble kind, const std::string& cause) {
   throw TargetTrouble(kind, cause);
 }
 
+void Connection::set_timeout(Milliseconds timeout) {
+  timeout_ = timeout;
+  const timeval limit = timeval_of(patience());
+  amqp_set_rpc_timeout(raw(), &limit);
+}
+
+/// An alarm that is not over at once is unlikely to be over soon.
+Milliseconds Connection::patience() const {
+  return blocked_by_ ? std::min(timeout_, Milliseconds(1000)) : timeout_;
+}
+
 void Connection::check_status(int status) {
+  // Word of a block may be among the frames that were put aside.
+  while (status == AMQP_STATUS_TIMEOUT && amqp_frames_enqueued(raw()) != 0 && next_method(Milliseconds(0))) {
+  }
+  if (status == AMQP_STATUS_TIMEOUT && blocked_by_) {
+    lose(Trouble::undriveable,
+         fmt::format("the broker has blocked the connection: {}. Clear its disk or memory alarm",
+                     printable(*blocked_by_)));
+  }
   if (status == AMQP_STATUS_TIMEOUT)
     lose(Trouble::hang, fmt::format("the broker did not answer within {} ms", timeout_.count()));
   if (status < 0)
@@ -152,6 +175,8 @@ void Connection::read_content(Received& received) {
   delivery.id = string_of(message.body);
   delivery.priority.emplace(has(AMQP_BASIC_PRIORITY_FLAG) ? Priority(properties.priority) : std::nullopt);
   if (has(AMQP_BASIC_HEADERS_FLAG)) {
+    if (std::optional<std::string> id = text_entry(properties.headers, id_header))
+      delivery.body = std::exchange(delivery.id, std::move(*id));
     delivery.origin = text_entry(properties.headers, "x-first-death-queue");
     const amqp_field_value_t* returns = find_entry(properties.headers, "x-delivery-count");
     if (returns != nullptr && returns->kind == AMQP_FIELD_KIND_I64 && delivery.redelivered == true)
@@ -181,6 +206,13 @@ std::optional<amqp_frame_t> Connection::next_method(Milliseconds wait) {
     check_status(status);
   }
   check_closure(frame.channel, frame.payload.method);
+  if (const amqp_method_t& method = frame.payload.method;
+      method.id == AMQP_CONNECTION_BLOCKED_METHOD || method.id == AMQP_CONNECTION_UNBLOCKED_METHOD) {
+    blocked_by_.reset();
+    if (method.id == AMQP_CONNECTION_BLOCKED_METHOD)
+      blocked_by_ = string_of(static_cast<const amqp_connection_blocked_t*>(method.decoded)->reason);
+    set_timeout(timeout_);
+  }
   if (frame.payload.method.id == AMQP_BASIC_DELIVER_METHOD) {
     const auto* push = static_cast<const amqp_basic_deliver_t*>(frame.payload.method.decoded);
     Received received{frame.channel,
@@ -196,7 +228,7 @@ std::optional<amqp_frame_t> Connection::next_method(Milliseconds wait) {
 Confirmation Connection::await_confirmation(Channel channel) {
   bool was_returned = false;
   while (true) {
-    const std::optional<amqp_frame_t> frame = next_method(timeout_);
+    const std::optional<amqp_frame_t> frame = next_method(patience());
     if (!frame) check_status(AMQP_STATUS_TIMEOUT);
     const amqp_method_number_t method = frame->channel == channel ? frame->payload.method.id : 0;
     was_returned = was_returned || method == AMQP_BASIC_RETURN_METHOD;

@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "oracle/drivers/amqp091/address.hpp"
+#include "oracle/drivers/network/amqp_address.hpp"
 #include "oracle/run/play/remote_target.hpp"
 
 namespace mqspec::oracle {
@@ -28,6 +28,9 @@ struct Received {
 
 enum class Confirmation : std::uint8_t { taken, refused, returned };
 
+/// A message without it has its id as its body.
+inline constexpr std::string_view id_header = "mqspec-id";
+
 amqp_bytes_t bytes_of(std::string_view text);
 
 /// Any function may throw ChannelError, or TargetTrouble if the connection itself fails.
@@ -43,6 +46,8 @@ class Connection {
   [[nodiscard]] std::string server_property(std::string_view key) const;
   /// For a connection to a broker that has since restarted.
   void abandon() { is_lost_ = true; }
+
+  void set_timeout(Milliseconds timeout);
 
   Channel open_channel();
   void close_channel(Channel channel);
@@ -71,6 +76,7 @@ class Connection {
   void check(Channel channel, const amqp_rpc_reply_t& reply);
   void check_closure(Channel channel, const amqp_method_t& method);
   std::optional<amqp_frame_t> next_method(Milliseconds wait);
+  [[nodiscard]] Milliseconds patience() const;
   void read_content(Received& received);
   [[noreturn]] void lose(TargetTrouble::Kind kind, const std::string& cause);
 
@@ -79,6 +85,7 @@ class Connection {
   std::set<Channel> channels_;
   Channel last_channel_ = 0;
   std::vector<Received> deliveries_;
+  std::optional<std::string> blocked_by_;  // The broker's reason, while it reads nothing from us.
   bool is_lost_ = false;
 };
 

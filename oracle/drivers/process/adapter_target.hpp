@@ -5,6 +5,9 @@
 
 namespace mqspec::oracle {
 
-std::unique_ptr<RemoteTarget> make_adapter_target(std::vector<std::string> command, RestartCommands restarts);
+class Transcript;
+
+std::unique_ptr<RemoteTarget> make_adapter_target(std::vector<std::string> command, RestartCommands restarts,
+                                                  Transcript* transcript = nullptr);
 
 }  // namespace mqspec::oracle

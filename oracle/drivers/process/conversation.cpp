@@ -24,6 +24,7 @@ void Conversation::fail(Kind kind, const std::string& cause) {
 }
 
 void Conversation::file(const std::string& line) {
+  if (transcript_ != nullptr) transcript_->received(line);
   // Logging without a line break may stand before a reply.
   for (const std::size_t start : {std::size_t{0}, line.rfind("{\"re\"")}) {
     const std::optional<Number> sequence =
@@ -31,6 +32,7 @@ void Conversation::file(const std::string& line) {
     const auto awaited = sequence ? replies_.find(*sequence) : replies_.end();
     if (awaited == replies_.end() || !awaited->second.empty()) continue;
     awaited->second = line.substr(start);
+    arrived_.push_back(*sequence);
     stray_lines_ = 0;
     return;
   }
@@ -77,12 +79,13 @@ void Conversation::exchange(Lock& lock, Op op, const std::function<void(JsonWrit
   JsonWriter request;
   add_fields(request.add("seq", sequence));
   const std::string& reply = replies_[sequence];
+  if (transcript_ != nullptr) transcript_->sent(request.text());
   // If the write fails, the reading below finds out why.
   if (!trouble_) static_cast<void>(process_.write(request.line(), deadline));
 
-  while (reply.empty()) {
+  while (reply.empty() || arrived_.front() != sequence) {
     if (trouble_) throw TargetTrouble(*trouble_);
-    if (someone_is_reading_) {
+    if (someone_is_reading_ || !reply.empty()) {
       news_.wait_for(lock, Milliseconds(50));
       throw_if_interrupted();
       continue;
@@ -98,6 +101,8 @@ void Conversation::exchange(Lock& lock, Op op, const std::function<void(JsonWrit
   }
   parser_.load_reply(reply);
   replies_.erase(sequence);
+  arrived_.pop_front();
+  news_.notify_all();
 }
 
 Greeting Conversation::greet(Milliseconds timeout) {
@@ -114,12 +119,14 @@ Greeting Conversation::greet(Milliseconds timeout) {
   }
 }
 
-Observation Conversation::ask(Op op, const std::function<void(JsonWriter&)>& add_fields,
-                              Milliseconds timeout) {
+Observation Conversation::ask(Op op, const std::function<void(JsonWriter&)>& add_fields, Milliseconds timeout,
+                              const std::function<void(Observation&)>& take) {
   Lock lock(mutex_);
   exchange(lock, op, add_fields, timeout);
   try {
-    return parser_.reply_to(op);
+    Observation reply = parser_.reply_to(op);
+    if (take) take(reply);
+    return reply;
   } catch (const BadRecord& error) {
     fail(Kind::undriveable, fmt::format("the reply to '{}' makes no sense: {}", name_of(op), error.what()));
   }

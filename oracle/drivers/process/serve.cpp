@@ -2,6 +2,7 @@
 
 #include <istream>
 
+#include "oracle/format/trace/greeting.hpp"
 #include "oracle/format/trace/trace_writer.hpp"
 #include "oracle/io/output.hpp"
 #include "oracle/io/spelling.hpp"
@@ -12,10 +13,7 @@ namespace {
 void answer(Target& target, const Entry& request, JsonWriter& reply) {
   if (!request.op) throw BadRecord("a request needs the field 'op'");
   if (request.op == Op::hello) {
-    const Capabilities capabilities = target.capabilities();
-    reply.add("name", capabilities.name).add("ops", capabilities.ops).add("fields", capabilities.fields);
-    reply.add("concurrent", true).add("synchronous", !capabilities.pushes_later);
-    reply.add("clock", std::string_view(capabilities.real_clock ? "real" : "virtual"));
+    write_greeting(reply, {.capabilities = target.capabilities(), .concurrent = true, .restarts = true});
   } else if (request.op == Op::reset) {
     target.reset();
   } else {

@@ -80,7 +80,7 @@ Features features_of(const Capabilities& capabilities) {
 }
 
 Capabilities capabilities_of(std::string name, const Features& features) {
-  Capabilities capabilities{std::move(name)};
+  Capabilities capabilities{.name = std::move(name), .limits = Limits()};
   for (const Feature feature : features.list())
     (feature.field == the_op_itself ? capabilities.ops : capabilities.fields).push_back(feature.name());
   return capabilities;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "oracle/format/trace/greeting.hpp"
 #include "oracle/format/trace/json_object.hpp"
 #include "oracle/io/escape.hpp"
 #include "oracle/io/limits.hpp"
@@ -250,22 +251,6 @@ Observation EntryParser::reply_to(Op op) {
   return observation;
 }
 
-Greeting EntryParser::greeting() {
-  JsonObject& record = parts_->record;
-  Greeting greeting;
-  static constexpr auto clocks = std::to_array<std::string_view>({"real", "virtual"});
-  record.refuse_slips("the reply to hello", remark_fields);
-  Name clock = "real";
-  record.take("name", greeting.name);
-  record.require("ops", greeting.ops, "the reply to hello");
-  record.take("fields", greeting.fields);
-  record.take("concurrent", greeting.concurrent);
-  record.take("synchronous", greeting.synchronous);
-  record.take("clock", clock);
-  if (!find_word(clocks, clock))
-    throw BadRecord("the reply to hello has an " + unknown_word("clock", clocks, clock));
-  greeting.virtual_clock = folded(clock) == "virtual";
-  return greeting;
-}
+Greeting EntryParser::greeting() { return read_greeting(parts_->record); }
 
 }  // namespace mqspec::oracle

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "model/schema/vocabulary.hpp"
+#include "mqspec/target.hpp"
 #include "mqspec/trace.hpp"
 
 namespace mqspec::oracle {
@@ -26,12 +27,10 @@ struct Entry {
 
 /// What an adapter says of itself.
 struct Greeting {
-  std::string name;
-  std::vector<std::string> ops;
-  std::vector<std::string> fields;
+  Capabilities capabilities;
   bool concurrent = false;
-  bool virtual_clock = false;
-  bool synchronous = false;
+  bool lags = false;
+  bool restarts = false;  ///< Its `restart` does more than reconnect.
 };
 
 /// A record that cannot be read. Whoever knows the file and line adds them.

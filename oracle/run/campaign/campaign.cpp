@@ -3,20 +3,38 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "oracle/format/settings/profile_file.hpp"
-#include "oracle/generate/generator.hpp"
+#include "oracle/generate/needs.hpp"
 #include "oracle/generate/scenarios.hpp"
 #include "oracle/io/escape.hpp"
 #include "oracle/io/interrupt.hpp"
-#include "oracle/io/output.hpp"
+#include "oracle/run/campaign/probing.hpp"
+#include "oracle/run/campaign/triage.hpp"
 
 namespace mqspec::oracle {
 namespace {
 
-constexpr std::size_t most_shrinks_per_rule = 4;
 constexpr std::size_t most_troubles_in_a_row = 10;
+
+std::size_t most_publishes_to_one_queue(const Trace& trace) {
+  std::map<std::string_view, std::size_t> publishes;
+  std::size_t most = 0;
+  for (const Step& step : trace.steps) {
+    const auto* publish = std::get_if<Publish>(&step.command);
+    if (publish != nullptr && !step.observation.error) most = std::max(most, ++publishes[publish->queue]);
+  }
+  return most;
+}
+
+/// The steps of some cases, and the time that they took.
+struct Effort {
+  std::size_t steps = 0;
+  Clock::duration time{};
+  [[nodiscard]] double steps_per_second() const {
+    return static_cast<double>(steps) / std::max(1e-6, std::chrono::duration<double>(time).count());
+  }
+};
 
 class Campaign {
  public:
@@ -24,240 +42,223 @@ class Campaign {
       : player_(player),
         profile_(profile),
         options_(options),
-        findings_{.target = player.capabilities().name, .profile = profile.name, .seed = options.seed} {}
+        findings_{player.capabilities().name, profile.name, options.seed, options.shard, options.shards},
+        triage_(player, profile, options, findings_) {}
 
   Findings run() {
     try {
-      for (const KnownFailure& known : options_.known) replay_known(known);
+      triage_.replay_known_failures();
       if (options_.plays_scenarios) play_scenarios();
-      play_random_cases();
+      triage_.publish();
+      if (options_.cases > 0 && !gives_up()) play_random_cases();
     } catch (const Interrupted&) {
       findings_.trouble = "interrupted";
-      keep_unfinished_failure();
+      triage_.keep_unfinished_failure();
     }
-    note_discarded_timed_cases();
-    const bool has_checked = findings_.exercised[index_of(Rule::delivery_known)] > 0 ||
-                             (options_.cases == 0 && findings_.steps > 0);
-    if (!has_checked && findings_.trouble.empty())
-      findings_.trouble = "nothing was checked: the target never delivered a message";
+    triage_.publish();
+    conclude();
     return std::move(findings_);
   }
 
  private:
-  [[nodiscard]] bool is_mine(std::size_t index) const { return index % options_.shards == options_.shard; }
   [[nodiscard]] bool gives_up() const {
     return troubles_in_a_row_ >= most_troubles_in_a_row ||
            findings_.failures.size() >= options_.most_failures;
   }
 
-  void replay_known(const KnownFailure& known) {
-    const Moves moves = moves_of(known.trace.steps);
-    if (const std::vector<std::string> lacking = player_.lacks_for(moves); !lacking.empty()) {
-      findings_.notes.push_back(fmt::format("the known failure {} was left out: the target lacks {}",
-                                            printable(known.path), fmt::join(lacking, ", ")));
-      return;
-    }
-    KnownResult& result = findings_.known.emplace_back(KnownResult{known});
-    std::size_t passes = 0;
-    for (std::size_t replay = 0; replay < confirmation_replays; ++replay) {
-      Played played = player_.play(profile_, moves, Patience::thorough);
-      if (played.failed() && rule_id_of(profile_, played) == known.rule_id) {
-        result.state = KnownResult::State::still_fails;
-        result.signature = describe_failure(profile_, std::move(played)).signature;
-        avoid(*result.signature, moves);
-        return;
-      }
-      if (played.failed()) {
-        investigate(std::move(played));
-        return;
-      }
-      if (played.ending == Ending::conforms &&
-          !took_another_path(known.trace, known.trace.steps.size(), played.trace))
-        ++passes;
-    }
-    if (passes == confirmation_replays) result.state = KnownResult::State::passes_now;
-  }
-
+  /// Failures wait until all have been played, since the passes show which knobs could explain them.
   void play_scenarios() {
+    const CaseLimits limits = player_.case_limits();
+    std::vector<Moves> overlapping;
+    std::vector<Played> failed;
+    const auto note = [&](Played played) {
+      ++findings_.scenarios;
+      account_for(played);
+      if (!played.failed()) return;
+      if (played.ran_out_a_deadline && triage_.patience() == Patience::normal) {
+        triage_.investigate(std::move(played));
+      } else {
+        failed.push_back(std::move(played));
+      }
+    };
     std::size_t index = 0;
     for (const Scenario& scenario : all_scenarios()) {
-      if (options_.only_scenarios_of.value_or(scenario.rule) != scenario.rule || gives_up()) continue;
-      const Moves moves = moves_of(scenario.trace.steps);
-      const std::vector<std::string> lacking = player_.lacks_for(moves);
-      std::vector<std::string>& least = findings_.lacking.try_emplace(scenario.rule, lacking).first->second;
-      if (lacking.size() < least.size()) least = lacking;
-      if (!lacking.empty() || !player_.can_wait_for(moves) || !is_mine(index++)) continue;
-      ++findings_.scenarios;
-      play(suited(moves, profile_, player_.features(), player_.capabilities().real_clock));
+      if (options_.only_scenarios_of.value_or(scenario.rule) != scenario.rule || gives_up() ||
+          !options_.rules.chosen()[index_of(scenario.rule)])
+        continue;
+      Moves moves = moves_of(scenario.trace.steps);
+      if (!player_.lacks_for(moves).empty() || !player_.can_wait_for(moves) ||
+          !stays_within(limits.target, moves) || index++ % options_.shards != options_.shard)
+        continue;
+      moves = suited(std::move(moves), profile_, limits);
+      if (player_.can_overlap(moves)) {
+        overlapping.push_back(std::move(moves));
+      } else {
+        note(player_.play(profile_, moves, triage_.patience()));
+      }
+    }
+    if (gives_up()) overlapping.clear();
+    for (Played& played : player_.play_each(profile_, overlapping, triage_.patience()))
+      note(std::move(played));
+    for (Played& played : failed) {
+      if (findings_.failures.size() < options_.most_failures) triage_.investigate(std::move(played));
     }
   }
 
+  /// Cases that wait are put by until there are enough to play side by side.
   void play_random_cases() {
+    constexpr std::size_t largest_batch = 256;
+    constexpr Milliseconds longest_put_by{5000};
+    CaseLimits limits = player_.case_limits();
+    if (!player_.capabilities().limits) limits.target = probe_limits(player_, profile_, findings_.notes);
+    CaseSource source(profile_, limits, options_, triage_.avoided());
     const Clock::time_point started = Clock::now();
-    const bool is_slow = player_.capabilities().real_clock;
-    for (std::size_t index = 0; index < options_.cases && !gives_up(); ++index) {
-      if (options_.time && Clock::now() - started > *options_.time) return;
-      if (!is_mine(index)) continue;
-      Dice dice(options_.seed, index);
-      const CaseLimits limits{.features = steered_features(dice),
-                              .real_clock = is_slow,
-                              .deepest_backlog = is_slow ? 400U : 1200U};
-      ++findings_.cases;
-      play(generate_case(dice, profile_, limits));
+    if (options_.time) end_ = started + *options_.time;
+    std::vector<Moves> put_by;
+    std::size_t batch = 32;
+    Clock::time_point last_batch = started;
+    for (std::size_t index = 0; index < options_.cases && !gives_up() && Clock::now() < end_; ++index) {
+      if (options_.goes_deep) play_deep_case_if_due(source, Clock::now() - started);
+      std::optional<Moves> moves = source.draw(index);
+      if (moves && player_.can_overlap(*moves)) {
+        put_by.push_back(std::move(*moves));
+      } else if (moves) {
+        note_random_case(play_timing_it(*moves, Clock::time_point::max(), ordinary_));
+      }
+      if (put_by.size() < batch && Clock::now() - last_batch < longest_put_by) continue;
+      play_batch(std::exchange(put_by, {}));
+      batch = std::min(largest_batch, 2 * batch);
+      last_batch = Clock::now();
     }
+    play_batch(put_by);
   }
 
-  /// Most cases leave out one feature of each failure so far, so that a shallow fault does not hide the rest.
-  Features steered_features(Dice& dice) const {
-    Features features = player_.features();
-    if (dice.percent(10)) return features;
-    for (const std::vector<Feature>& needed : avoided_) {
-      if (!std::ranges::all_of(needed, [&](Feature feature) { return features.has(feature); })) continue;
-      Features fewer = features;
-      fewer.remove(dice.among(needed));
-      if (fewer.has(Op::get) || fewer.has(Op::consume)) features = fewer;
-    }
-    return features;
+  Played play_timing_it(const Moves& moves, Clock::time_point end, Effort& effort) {
+    const Clock::time_point started = Clock::now();
+    Played played = player_.play(profile_, moves, triage_.patience(), end);
+    effort = {effort.steps + played.trace.steps.size(), effort.time + (Clock::now() - started)};
+    return played;
   }
 
-  void avoid(const Signature& signature, const Moves& moves) {
-    Features needed = signature.triggers;
-    if (needed == Features()) {
-      for (const Move& move : moves) needed.add(Features::of(move.command));
-      needed.remove({Op::declare});
-      needed.remove({Op::publish});
-    }
-    if (needed != Features()) avoided_.push_back(needed.list());
+  void play_batch(const std::vector<Moves>& cases) {
+    if (gives_up()) return;
+    for (Played& played : player_.play_each(profile_, cases, triage_.patience(), end_))
+      note_random_case(std::move(played));
   }
 
-  void play(const Moves& moves) {
-    // Once a target is known to run out deadlines, waiting for each in full would use up the run.
-    Played played = player_.play(profile_, moves, runs_out_deadlines_ ? Patience::hasty : Patience::normal);
+  /// They get two fifths of the time, once the ordinary cases have shown the target's pace.
+  void play_deep_case_if_due(CaseSource& source, Clock::duration elapsed) {
+    const Milliseconds share = *options_.time * 2 / 5;
+    if (ordinary_.steps == 0 || elapsed < std::min(share / 8, Milliseconds(2000)) ||
+        (5 * deep_.time > 2 * elapsed && (deep_cases_ >= 2 || deep_.time > share / 2)))
+      return;
+    const Milliseconds time = std::min(share, std::chrono::floor<Milliseconds>(end_ - Clock::now()));
+    const Moves moves =
+        source.draw_deep(std::max(ordinary_.steps_per_second(), deep_.steps_per_second()), time);
+    ++deep_cases_;
+    note_random_case(play_timing_it(moves, std::min(end_, Clock::now() + (3 * share / 2)), deep_));
+  }
+
+  void note_random_case(Played played) {
+    ++findings_.cases;
+    account_for(played);
+    if (!played.failed() || findings_.failures.size() >= options_.most_failures) return;
+    triage_.investigate(std::move(played));
+    triage_.publish();
+  }
+
+  void account_for(const Played& played) {
     findings_.steps += played.trace.steps.size();
     for (std::size_t rule = 0; rule < played.exercised.size(); ++rule)
       findings_.exercised[rule] += played.exercised[rule];
-    troubles_in_a_row_ = played.ending == Ending::undriveable ? troubles_in_a_row_ + 1 : 0;
-    if (played.ending == Ending::undriveable && findings_.trouble.empty()) findings_.trouble = played.trouble;
-    if (played.ending == Ending::undecided || played.ending == Ending::disturbed) discard(played);
-    if (played.is_timed) ++timed_cases_;
     findings_.unchecked.insert(played.unchecked.begin(), played.unchecked.end());
-    if (played.failed()) investigate(std::move(played));
+    troubles_in_a_row_ = played.ending == Ending::undriveable ? troubles_in_a_row_ + 1 : 0;
+    if (played.ending == Ending::undriveable && findings_.trouble.empty()) note_trouble(played);
+    if (played.ending == Ending::conforms) triage_.note_pass(played);
+    const bool is_discarded = played.ending == Ending::undecided || played.ending == Ending::disturbed;
+    if (is_discarded) ++findings_.discarded;
+    if (played.is_timed) ++(is_discarded ? discarded_timed_cases_ : kept_timed_cases_);
+    if (!is_discarded && features_of(played.moves).has(Op::advance)) ++findings_.reach.timed_cases;
+    findings_.reach.backlog = std::max(findings_.reach.backlog, played.deepest_backlog);
+    findings_.reach.age = std::max(findings_.reach.age, most_publishes_to_one_queue(played.trace));
+    pairs_.add(pairs_met(profile_, played.trace.steps));
     if (options_.on_progress) options_.on_progress(findings_);
   }
 
-  void discard(const Played& played) {
-    ++findings_.discarded;
-    if (played.is_timed) ++discarded_timed_cases_;
+  void note_trouble(const Played& played) {
+    findings_.trouble = played.trouble;
+    if (played.trace.steps.empty() || options_.save_folder.empty()) return;
+    findings_.trouble +=
+        fmt::format("\n  The case is saved as {}",
+                    printable(save_case(played.trace, "adapter-error", options_.save_folder)));
   }
 
-  void note_discarded_timed_cases() {
-    if (2 * discarded_timed_cases_ <= timed_cases_) return;
-    for (const Rule rule :
-         {Rule::ttl_expiry, Rule::ttl_notice, Rule::lease_expiry, Rule::lease_late, Rule::lease_extend,
-          Rule::lease_own, Rule::delay_wait, Rule::delay_position, Rule::dedup_window}) {
-      const auto lacking = findings_.lacking.find(rule);
-      if (lacking == findings_.lacking.end() || lacking->second.empty() ||
-          findings_.exercised[index_of(rule)] > 0)
-        findings_.unchecked[rule] =
+  [[nodiscard]] std::string why_not_reached(Rule rule) const {
+    if (!options_.rules.chosen()[index_of(rule)])
+      return options_.rules.skip[index_of(rule)] ? "left out by --skip" : "left out by --only";
+    if (std::optional<std::string> missing = what_is_missing_for(rule, profile_, player_.features()))
+      return *missing;
+    for (const Knob& knob : all_knobs()) {
+      if (std::ranges::count(knob.varies, rule) > 0 && gives_up_rules(knob))
+        return "the profile has " + knob.setting_in(profile_);
+    }
+    if (const std::optional<Field> field = shown_by(rule))
+      return fmt::format("no delivery showed its '{}'", field->name());
+    return fmt::format("no case reached it; try --focus {}", text_of(rule).id);
+  }
+
+  /// Whether its value leaves nothing of a rule to test, rather than putting another in its place.
+  [[nodiscard]] bool gives_up_rules(const Knob& knob) const {
+    static constexpr auto knobs = std::to_array<std::string_view>(
+        {"priority_applies", "priority_levels", "missing_queue", "session_lock", "placement"});
+    return knob.promises_less(profile_, Profile()) ||
+           (knob.differs(profile_, Profile()) && std::ranges::count(knobs, knob.name) > 0);
+  }
+
+  void conclude() {
+    bool has_checked = false;
+    for (const RuleText& rule : all_rules()) {
+      const bool is_chosen = options_.rules.chosen()[index_of(rule.rule)];
+      const bool was_exercised = findings_.exercised[index_of(rule.rule)] > 0;
+      const bool is_of_time =
+          std::ranges::any_of(needs_of(rule.rule, profile_), [](const Alternatives& needed) {
+            return needed.front().op == Op::advance || needed.front().field == "dedup";
+          });
+      has_checked = has_checked || (is_chosen && was_exercised);
+      if (!is_chosen) findings_.unchecked.erase(rule.rule);
+      if (!is_chosen || !was_exercised) findings_.skipped[rule.rule] = why_not_reached(rule.rule);
+      if (is_chosen && is_of_time && discarded_timed_cases_ > kept_timed_cases_ &&
+          (was_exercised || !what_is_missing_for(rule.rule, profile_, player_.features())))
+        findings_.unchecked[rule.rule] =
             "most timed cases were discarded, because the target or this machine was too slow for them";
     }
-  }
-
-  [[nodiscard]] bool is_familiar(const Signature& signature) const {
-    return std::ranges::any_of(findings_.failures,
-                               [&](const Failure& other) { return other.signature.matches(signature); }) ||
-           std::ranges::any_of(findings_.known, [&](const KnownResult& known) {
-             return known.signature && known.signature->matches(signature);
-           });
-  }
-
-  void investigate(Played original) {
-    const std::string rule_id = rule_id_of(profile_, original);
-    const std::size_t reported = times_reported(rule_id);
-    const std::size_t most_shrinks = player_.capabilities().real_clock ? 2 : most_shrinks_per_rule;
-    if (reported > 0 && ++shrinks_[rule_id] >= most_shrinks + reported) return;
-    const bool was_hasty = runs_out_deadlines_;
-    const bool ran_out_a_deadline = original.ran_out_a_deadline;
-
-    unfinished_ = original;
-    Failure failure =
-        describe_failure(profile_, shrink_failure(player_, profile_, original, options_.shrink_time));
-    if (!is_familiar(failure.signature)) {
-      confirm(player_, profile_, failure);
-      if (failure.replays_failed == 0 && failure.played.depends_on_timing) {
-        failure = describe_failure(profile_, std::move(original));
-        confirm(player_, profile_, failure);
-      }
-    }
-    unfinished_.reset();
-    if (!is_familiar(failure.signature) && !is_proven(failure)) {
-      set_aside(std::move(failure), was_hasty);
-      return;
-    }
-    runs_out_deadlines_ = runs_out_deadlines_ || ran_out_a_deadline;
-    if (!is_familiar(failure.signature)) report(std::move(failure));
-  }
-
-  [[nodiscard]] std::size_t times_reported(const std::string& rule_id) const {
-    return static_cast<std::size_t>(std::ranges::count(
-        findings_.failures, rule_id, [](const Failure& other) { return other.signature.rule_id; }));
-  }
-
-  void report(Failure failure) {
-    avoid(failure.signature, failure.played.moves);
-    if (!options_.save_folder.empty()) save_failure(failure, options_.save_folder);
-    if (options_.on_failure) options_.on_failure(failure);
-    findings_.failures.push_back(std::move(failure));
-    if (options_.save_folder.empty()) return;
-    draft_.push_back({findings_.failures.back().signature.rule_id, findings_.failures.back().path,
-                      std::string(unreviewed)});
-    // A list that somebody has reviewed, or that this run goes by, is no draft.
-    const auto is_a_draft = [&](const std::string& text) {
-      return is_untouched_draft(text) && options_.known.empty();
-    };
-    if (draft_path_.empty())
-      draft_path_ = unused_path(std::filesystem::path(options_.save_folder) / "known-draft.toml", is_a_draft);
-    write_file(draft_path_, known_failures_text(draft_));
-  }
-
-  /// What timing alone could explain, and replays did not show again, is not held against the target.
-  void set_aside(Failure failure, bool was_hasty) {
-    discard(failure.played);
-    if (was_hasty && failure.played.ending != Ending::crashed) return;
-    if (!options_.save_folder.empty())
-      save_failure(failure, (std::filesystem::path(options_.save_folder) / "not-reproduced").string());
-    findings_.notes.push_back(fmt::format("not reproduced: {} failed once, and then in {} of {} replays. {}",
-                                          failure.signature.rule_id, failure.replays_failed,
-                                          confirmation_replays, printable(failure.path)));
-    if (failure.played.ending != Ending::violates && findings_.trouble.empty())
-      findings_.trouble = failure.played.trouble;
-  }
-
-  void keep_unfinished_failure() {
-    if (!unfinished_) return;
-    Failure failure = describe_failure(profile_, std::move(*unfinished_));
-    const bool may_be_known =
-        std::ranges::count(options_.known, failure.signature.rule_id, &KnownFailure::rule_id) > 0;
-    if (is_proven(failure) && !may_be_known) {
-      report(std::move(failure));
-    } else {
-      set_aside(std::move(failure), false);
-    }
+    const std::size_t rules = pairs_.rules().size();
+    findings_.reach.pairs = rules * (std::max<std::size_t>(rules, 1) - 1) / 2;
+    findings_.reach.pairs_met = pairs_.distinct_pairs();
+    triage_.add_notes();
+    if (player_.remote() != nullptr)
+      std::ranges::move(player_.remote()->notes(), std::back_inserter(findings_.notes));
+    if (!findings_.trouble.empty()) return;
+    if (findings_.exercised[index_of(Rule::delivery_known)] == 0 &&
+        (options_.cases > 0 || findings_.steps == 0))
+      findings_.trouble = "nothing was checked: the target never delivered a message";
+    if (!has_checked && options_.rules.chosen() != ~RuleSet())
+      findings_.trouble = "nothing was checked: none of the chosen rules could be tested";
   }
 
   Player& player_;
   const Profile& profile_;
   const CampaignOptions& options_;
   Findings findings_;
-  std::vector<KnownFailure> draft_;
-  std::filesystem::path draft_path_;
-  std::vector<std::vector<Feature>> avoided_;
-  std::map<std::string, std::size_t> shrinks_;
-  std::optional<Played> unfinished_;
+  Triage triage_;
+  PairCounts pairs_;
+  Clock::time_point end_ = Clock::time_point::max();
+  Effort ordinary_;
+  Effort deep_;
+  std::size_t deep_cases_ = 0;
   std::size_t troubles_in_a_row_ = 0;
-  std::size_t timed_cases_ = 0;
+  std::size_t kept_timed_cases_ = 0;
   std::size_t discarded_timed_cases_ = 0;
-  bool runs_out_deadlines_ = false;
 };
 
 }  // namespace
@@ -272,15 +273,6 @@ Verdict Findings::verdict() const {
 Findings run_campaign(Player& player, const Profile& profile, const CampaignOptions& options) {
   check_profile(profile, "the profile");
   return Campaign(player, profile, options).run();
-}
-
-void save_failure(Failure& failure, const std::string& folder) {
-  const std::string text = to_text(failure.played.trace);
-  const std::string name =
-      fmt::format("{}-{:06x}.jsonl", failure.signature.rule_id, std::hash<std::string>()(text) & 0xFFFFFFU);
-  failure.path = unused_path(std::filesystem::path(folder) / name,
-                             [&](const std::string& start) { return text.starts_with(start); });
-  write_file(failure.path, text);
 }
 
 }  // namespace mqspec::oracle

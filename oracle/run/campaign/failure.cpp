@@ -1,9 +1,13 @@
 #include "oracle/run/campaign/failure.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "oracle/format/trace/exhibit.hpp"
+#include "oracle/generate/plainer.hpp"
 #include "oracle/generate/shrinker.hpp"
+#include "oracle/io/output.hpp"
 #include "oracle/judge/hints.hpp"
 
 namespace mqspec::oracle {
@@ -13,21 +17,58 @@ SequentialCase case_of(const Profile& profile, const Played& played) {
   return {profile, played.trace.header.slack_ms, replay_of(played.trace.steps)};
 }
 
-Features triggers_of(const std::vector<Step>& steps) {
-  Features triggers;
-  bool prefetch_is_zero = false;
-  for (const Step& step : steps) {
-    triggers.add(Features::of(step.command));
-    const auto* consume = std::get_if<Consume>(&step.command);
-    prefetch_is_zero = prefetch_is_zero || (consume != nullptr && consume->prefetch == 0);
+/// Keeps the best failing case so far, while the shrinker proposes others.
+class Shrinking {
+ public:
+  using Test = std::function<bool(const Played&)>;
+
+  Shrinking(Player& player, const Profile& profile, Played& best, Milliseconds time)
+      : player_(player), profile_(profile), best_(best) {
+    // A real restart takes seconds, so the usual time would allow hardly an attempt.
+    const bool is_slow = player.capabilities().real_clock && features_of(best.moves).has(Op::restart);
+    end_ = Clock::now() + (is_slow ? 30 * time : time);
   }
-  for (const Feature probe : {Feature{Op::declare}, Feature{Op::publish}, Feature{Op::get},
-                              Feature{Op::get, "consumer"}, Feature{Op::consume}}) {
-    triggers.remove(probe);
+
+  [[nodiscard]] bool has_time() const { return Clock::now() < end_; }
+
+  Attempts attempts(const Test& is_better) {
+    constexpr std::size_t side_by_side = 48;
+    const auto play = [this, is_better](const std::vector<Moves>& candidates) -> std::optional<Moves> {
+      std::vector<Played> all = player_.play_each(profile_, candidates, Patience::hasty);
+      std::ranges::sort(all, {}, [](const Played& one) { return one.moves.size(); });
+      const auto better =
+          std::ranges::find_if(all, [&](const Played& one) { return one.failed() && is_better(one); });
+      if (better == all.end()) return std::nullopt;
+      best_ = std::move(*better);
+      return best_.moves;
+    };
+    return {play, [this] { return has_time(); },
+            [this] { return player_.can_overlap(best_.moves) ? side_by_side : 1; }};
   }
-  if (!prefetch_is_zero) triggers.remove({Op::consume, "prefetch"});
-  return triggers;
-}
+
+  void keep_to_the_rule() {
+    const std::string rule_id = rule_id_of(profile_, best_);
+    shrink(best_.moves, attempts([&](const Played& candidate) {
+             return !has_grown_back(candidate) && rule_id_of(profile_, candidate) == rule_id;
+           }));
+  }
+
+ private:
+  /// The player may add a count of its own, which an edit has just removed. A drain may make up for others.
+  [[nodiscard]] bool has_grown_back(const Played& candidate) const {
+    const auto subscriptions = [](const Moves& moves) {
+      return std::ranges::count(moves, Op::consume, [](const Move& move) { return op_of(move.command); });
+    };
+    if (subscriptions(candidate.moves) < subscriptions(best_.moves)) return false;
+    return candidate.moves.size() > best_.moves.size() ||
+           std::ranges::equal(candidate.moves, best_.moves, {}, &Move::command, &Move::command);
+  }
+
+  Player& player_;
+  const Profile& profile_;
+  Played& best_;
+  Clock::time_point end_;
+};
 
 Violation trouble_as_violation(const Profile& profile, const Played& played) {
   const std::vector<Step>& steps = played.trace.steps;
@@ -42,74 +83,76 @@ Violation trouble_as_violation(const Profile& profile, const Played& played) {
 
 }  // namespace
 
-bool Signature::matches(const Signature& other) const {
-  constexpr std::size_t spare_steps = 6;
-  const bool is_of_a_size = std::max(steps, other.steps) <= (2 * std::min(steps, other.steps)) + spare_steps;
-  const bool has_common_cause = (settings.empty() && other.settings.empty()) ||
-                                std::ranges::find_first_of(settings, other.settings) != settings.end();
-  return rule_id == other.rule_id && triggers == other.triggers && is_of_a_size && has_common_cause;
-}
-
-std::string rule_id_of(const Profile& profile, const Played& played) {
-  if (played.ending != Ending::violates)
-    return std::string(played.ending == Ending::crashed ? crash_id : hang_id);
-  const Mismatch& mismatch = played.outcome.mismatch;
-  const bool is_settled = mismatch.question == Mismatch::Question::none;
-  return std::string(
-      text_of(is_settled ? mismatch.rule : explain(case_of(profile, played), played.outcome).rule).id);
-}
-
 Failure describe_failure(const Profile& profile, Played played) {
   Failure failure{std::move(played)};
   const Played& kept = failure.played;
-  failure.signature = {rule_id_of(profile, kept), triggers_of(kept.trace.steps), kept.trace.steps.size()};
+  failure.signature = signature_of(profile, kept);
   if (kept.ending != Ending::violates) {
     failure.violation = trouble_as_violation(profile, kept);
     return failure;
   }
   failure.violation = explain(case_of(profile, kept), kept.outcome);
   failure.violation.hints = hints_for(case_of(profile, kept));
-  for (const Variant& variant : explaining_variants(case_of(profile, kept)))
-    failure.signature.settings.push_back(variant.setting);
   return failure;
 }
 
 Played shrink_failure(Player& player, const Profile& profile, Played played, Milliseconds time) {
-  // A real restart takes seconds, so the usual time would allow hardly an attempt.
-  const bool restarts =
-      std::ranges::any_of(played.moves, [](const Move& move) { return op_of(move.command) == Op::restart; });
-  const Clock::time_point end =
-      Clock::now() + (restarts && player.capabilities().real_clock ? 30 * time : time);
-  const std::string rule_id = rule_id_of(profile, played);
-  const auto attempt = [&](const Moves& moves) -> std::optional<Moves> {
-    Played candidate = player.play(profile, moves, Patience::hasty);
-    if (!candidate.failed() || rule_id_of(profile, candidate) != rule_id) return std::nullopt;
-    // The player may add a count of its own, which an edit has just removed.
-    const bool grew_back =
-        candidate.moves.size() > moves.size() && candidate.moves.size() >= played.moves.size();
-    if (grew_back) return std::nullopt;
-    played = std::move(candidate);
-    return played.moves;
-  };
-  shrink(played.moves, attempt, [&] { return Clock::now() < end; });
+  Shrinking(player, profile, played, time).keep_to_the_rule();
+  return played;
+}
+
+Played plainest_form(Player& player, const Profile& profile, Played played, Milliseconds time,
+                     const std::function<bool(const Played&)>& is_of_another_fault) {
+  Shrinking shrinking(player, profile, played, time);
+  Signature signature = signature_of(profile, played);
+  auto intricacy = intricacy_of(played.moves);
+  for (bool has_changed = true; std::exchange(has_changed, false) && shrinking.has_time();) {
+    const auto is_plainer = [&](const Played& candidate) {
+      if (intricacy_of(candidate.moves) >= intricacy) return false;
+      Signature its_signature = signature_of(profile, candidate);
+      if (!signature.may_also_show_as(its_signature) || is_of_another_fault(candidate)) return false;
+      signature = std::move(its_signature);
+      intricacy = intricacy_of(candidate.moves);
+      has_changed = true;
+      return true;
+    };
+    apply_edits(
+        played.moves, [&](const Moves& moves) { return plainer_edits(moves, player.features()); },
+        shrinking.attempts(is_plainer));
+    if (has_changed) shrinking.keep_to_the_rule();
+    intricacy = std::min(intricacy, intricacy_of(played.moves));
+  }
   return played;
 }
 
 void confirm(Player& player, const Profile& profile, Failure& failure) {
+  constexpr std::size_t slow_case = 20'000;
   const Moves moves = failure.played.moves;
+  const std::size_t replays = moves.size() > slow_case ? 2 : confirmation_replays;
   std::optional<Played> evidence;
   std::size_t failed = 0;
-  for (std::size_t replay = 0; replay < confirmation_replays; ++replay) {
-    // Two waits in full show that the target is not merely slow.
-    const bool is_thorough = failed < 2;
-    Played again = player.play(profile, moves, is_thorough ? Patience::thorough : Patience::hasty);
-    if (!again.failed() && !is_thorough) again = player.play(profile, moves, Patience::thorough);
-    if (!again.failed() || rule_id_of(profile, again) != failure.signature.rule_id) continue;
+  const auto note = [&](Played again) {
+    if (!again.failed() || rule_id_of(profile, again) != failure.signature.rule_id) return;
     ++failed;
     if (!evidence) evidence = std::move(again);
+  };
+  for (std::size_t replay = 0; replay < replays; ++replay) {
+    // Two waits in full, with the target left to itself, show that it is not merely slow.
+    const bool is_thorough = failed < 2;
+    if (!is_thorough && player.can_overlap(moves)) {
+      for (Played& again : player.play_each(profile, std::vector(replays - replay, moves), Patience::hasty))
+        note(std::move(again));
+      break;
+    }
+    Played again = player.play(profile, moves, is_thorough ? Patience::thorough : Patience::hasty);
+    if (!again.failed() && !is_thorough) again = player.play(profile, moves, Patience::thorough);
+    note(std::move(again));
   }
+  const bool was_rough = failure.signature.is_rough;
   if (evidence) failure = describe_failure(profile, std::move(*evidence));
+  failure.replays = replays;
   failure.replays_failed = failed;
+  failure.signature.is_rough = was_rough || failed < replays;
 }
 
 bool is_proven(const Failure& failure) {
@@ -133,6 +176,15 @@ bool took_another_path(const Trace& saved, std::size_t steps, const Trace& repla
       return true;
   }
   return false;
+}
+
+std::string save_case(const Trace& trace, std::string_view label, const std::string& folder) {
+  const std::string text = to_text(trace);
+  const std::string name = fmt::format("{}-{:06x}.jsonl", label, std::hash<std::string>()(text) & 0xFFFFFFU);
+  std::string path = unused_path(std::filesystem::path(folder) / name,
+                                 [&](const std::string& start) { return text.starts_with(start); });
+  write_file(path, text);
+  return path;
 }
 
 }  // namespace mqspec::oracle

@@ -66,15 +66,14 @@ class ProfileFinder {
   }
 
   void gather(const Profile& guess, std::size_t round) {
+    CaseLimits limits = player_.case_limits();
+    limits.most_moves = 40;
+    limits.largest = 0;
     for (const Scenario& scenario : all_scenarios()) {
       const Moves moves = moves_of(scenario.trace.steps);
       if (player_.lacks_for(moves).empty() && player_.can_wait_for(moves))
-        observe(guess, suited(moves, guess, player_.features(), player_.capabilities().real_clock));
+        observe(guess, suited(moves, guess, limits));
     }
-    const CaseLimits limits{.features = player_.features(),
-                            .real_clock = player_.capabilities().real_clock,
-                            .most_moves = 40,
-                            .deepest_backlog = 0};
     for (std::size_t index = 0; index < options_.cases; ++index) {
       Dice dice(options_.seed + round, index);
       observe(guess, generate_case(dice, guess, limits));

@@ -2,22 +2,24 @@
 
 #include <algorithm>
 
-#include "oracle/format/trace/capabilities.hpp"
-#include "oracle/format/trace/entry.hpp"
-#include "oracle/generate/generator.hpp"
 #include "oracle/io/escape.hpp"
 #include "oracle/io/interrupt.hpp"
 
 namespace mqspec::oracle {
 namespace {
 
-bool uses_time(const Move& move) {
-  bool sets_a_deadline = false;
-  visit_fields(move.command, [&](Field, const auto& value, const auto& about) {
-    if (about.role == Role::duration && about.is_given(value))
-      sets_a_deadline = op_of(move.command) != Op::advance;
-  });
-  return sets_a_deadline;
+/// The lifetimes, leases, delays and windows that a case sets.
+std::set<Number> durations_in(const Moves& moves) {
+  std::set<Number> durations;
+  for (const Move& move : moves) {
+    visit_fields(move.command, [&]<class Value>(Field field, const Value& value, const FieldText& about) {
+      if constexpr (std::is_same_v<Value, Number> || std::is_same_v<Value, std::optional<Number>>) {
+        const std::optional<Number> ms = value;
+        if (about.role == Role::duration && field != "ms" && ms) durations.insert(*ms);
+      }
+    });
+  }
+  return durations;
 }
 
 Ending ending_of(TargetTrouble::Kind kind) {
@@ -27,78 +29,80 @@ Ending ending_of(TargetTrouble::Kind kind) {
 
 }  // namespace
 
-Player::Player(Target& target, Deadlines deadlines)
-    : target_(target), remote_(dynamic_cast<RemoteTarget*>(&target)), deadlines_(deadlines) {
-  if (remote_ != nullptr) remote_->set_reply_timeout(deadlines_.reply);
-  capabilities_ = target.capabilities();
-  try {
-    features_ = features_of(capabilities_);
-  } catch (const BadRecord& error) {
-    throw TargetTrouble(TargetTrouble::Kind::undriveable, error.what());
-  }
-  performs_advance_ = features_.has(Op::advance);
-  if (capabilities_.real_clock) features_.add(Feature{Op::advance});
-}
-
-std::vector<std::string> Player::lacks_for(const Moves& moves) const {
-  Features used;
-  for (const Move& move : moves) used.add(Features::of(move.command));
-  return features_.lacks_of(used);
-}
-
-bool Player::can_wait_for(const Moves& moves) const {
-  return !capabilities_.real_clock || std::ranges::all_of(moves, [](const Move& move) {
-    const auto* advance = std::get_if<Advance>(&move.command);
-    return advance == nullptr || advance->ms == real_wait_ms;
-  });
-}
-
-Played Player::play(const Profile& profile, const Moves& moves, Patience patience) {
-  return CaseInPlay(*this, profile, patience).play(moves);
-}
-
-CaseInPlay::CaseInPlay(Player& player, const Profile& profile, Patience patience)
-    : player_(player), profile_(profile), patience_(patience), judge_(profile, 0) {
+CaseInPlay::CaseInPlay(Player& player, Lane lane, const Profile& profile, const Moves& moves,
+                       Patience patience, Clock::time_point end)
+    : player_(player),
+      lane_(std::move(lane)),
+      profile_(profile),
+      moves_(moves),
+      patience_(patience),
+      end_(end),
+      judge_(profile, 0) {
   played_.trace.header = {profile.name, player.capabilities_.name};
 }
 
-Played CaseInPlay::play(const Moves& moves) {
-  const auto is_near = [](Number ms) { return ms > 0 && ms < near_ms; };
-  if (player_.capabilities_.real_clock &&
-      (is_near(profile_.default_lease_ms) || is_near(profile_.default_dedup_ms) ||
-       std::ranges::any_of(moves, uses_time))) {
-    played_.trace.header.slack_ms = real_slack_ms;
-    played_.is_timed = played_.depends_on_timing = true;
-    judge_ = Judge(profile_, real_slack_ms);
+void CaseInPlay::begin() {
+  if (player_.capabilities_.real_clock) {
+    std::set<Number> durations = durations_in(moves_);
+    const auto is_near = [](Number ms) { return ms > 0 && ms < near_ms; };
+    if (!durations.empty() || is_near(profile_.default_lease_ms) || is_near(profile_.default_dedup_ms)) {
+      played_.trace.header.slack_ms = player_.slack_ms();
+      played_.is_timed = played_.depends_on_timing = true;
+      judge_ = Judge(profile_, player_.slack_ms());
+    }
+    durations.insert({profile_.default_lease_ms, profile_.default_dedup_ms, largest_number});
+    nearest_far_ms_ = *durations.lower_bound(near_ms);
   }
   // One pause of a loaded machine should not lengthen every later wait.
   player_.slowest_push_ -= player_.slowest_push_ / 16;
   judge_.notes().counts_rules = player_.counts_rules_;
-  played_.trace.steps.reserve(moves.size() + 16);
-  played_.moves.reserve(moves.size() + 16);
+  played_.trace.steps.reserve(moves_.size() + 16);
+  played_.moves.reserve(moves_.size() + 16);
   if (player_.remote_ != nullptr) {
     const auto hasty = std::chrono::ceil<Milliseconds>(10 * player_.slowest_reply_) + Milliseconds(150);
     player_.remote_->set_reply_timeout(
         patience_ == Patience::hasty ? std::min(hasty, player_.deadlines_.reply) : player_.deadlines_.reply);
   }
+  lane_.enter();
+  case_started_ = Clock::now();
+}
+
+void CaseInPlay::finish() {
+  drain_patiently();
+  const Clock::duration listening = lane_.is_shared() ? Milliseconds(2) : quiet_period();
+  if (!is_over() && has_subscribed_ && twin_ && collect_for(listening) && !is_over()) {
+    judge_ = std::move(*twin_);
+    conclude(judge_last_step(judge_));
+  }
+  settle_what_was_unchecked();
+}
+
+std::optional<Clock::time_point> CaseInPlay::resume() {
   try {
-    player_.target_.reset();
-    case_started_ = Clock::now();
-    for (auto move = moves.begin(); move != moves.end() && !is_over(); ++move) make_move(*move);
-    drain_patiently();
-    if (!is_over() && has_subscribed_ && judge_before_last_step_ && collect_for(quiet_period()) &&
-        !is_over()) {
-      judge_ = std::move(*judge_before_last_step_);
-      conclude(judge_last_step(judge_));
+    if (!waiting_since_) begin();
+    for (; next_move_ < moves_.size() && !is_over(); ++next_move_) {
+      const auto* wait = std::get_if<Advance>(&moves_[next_move_].command);
+      if (wait != nullptr && !waiting_since_ && player_.capabilities_.real_clock &&
+          !player_.performs_advance_) {
+        waiting_since_ = Clock::now();
+        return *waiting_since_ + Milliseconds(std::clamp<Number>(wait->ms, 0, longest_wait_ms));
+      }
+      make_move(moves_[next_move_]);
     }
-    settle_what_was_unchecked();
+    finish();
   } catch (const TargetTrouble& trouble) {
+    has_lost_the_target_ = true;
     played_.ending = played_.moves.empty() ? Ending::undriveable : ending_of(trouble.kind);
     played_.trouble = trouble.what();
     if (!played_.moves.empty())
       last_step().observation = {.error =
                                      played_.ending == Ending::undriveable ? Error::adapter : Error::timeout};
   }
+  return std::nullopt;
+}
+
+Played CaseInPlay::take_result() {
+  if (waiting_since_ && !is_over()) played_.ending = Ending::disturbed;
   played_.exercised = judge_.exercised();
   played_.ran_out_a_deadline =
       played_.ran_out_a_deadline || played_.ending == Ending::hung || played_.outcome.mismatch.push_is_due;
@@ -106,13 +110,13 @@ Played CaseInPlay::play(const Moves& moves) {
 }
 
 void CaseInPlay::make_move(const Move& move) {
-  constexpr std::size_t longest_drain = 5000;
+  // Where messages may come again, a queue may never be empty.
+  const std::size_t longest_drain = 5000 + moves_.size();
   for (std::size_t repeats = 0; repeats < longest_drain && !is_over(); ++repeats) {
+    if (end_ != Clock::time_point::max() && !waiting_since_ && Clock::now() > end_) return;
     std::optional<Command> command =
         holdings_.resolve(move, player_.features_.has(op_of(move.command), "origin"));
-    if (!command || !player_.features_.allows(*command) ||
-        (player_.remote_ != nullptr && !player_.remote_->can_send(*command)))
-      return;
+    if (!command || !player_.features_.allows(*command) || !lane_.can_send(*command)) return;
     // A script may publish again what it expected to be refused.
     if (op_of(*command) == Op::publish && guard_.is_taken(*id_of(*command))) return;
     if (op_of(*command) == Op::restart && player_.capabilities_.real_clock) cancel_before_restart();
@@ -141,22 +145,25 @@ void CaseInPlay::cancel_before_restart() {
   }
 }
 
-Observation CaseInPlay::perform(const Command& command) {
-  const auto* advance = std::get_if<Advance>(&command);
+Observation CaseInPlay::perform(Command& command) {
+  constexpr Number negligible_ms = 15;
   advanced_before_step_ = advanced_;
-  if (advance != nullptr) advanced_ += Milliseconds(std::clamp<Number>(advance->ms, 0, 86'400'000));
-  if (advance != nullptr && !player_.performs_advance_) {
-    pause_for(advanced_ - advanced_before_step_);
-    return {.pushed = player_.target_.poll()};
+  auto* advance = std::get_if<Advance>(&command);
+  const std::optional<Clock::time_point> waited_since = std::exchange(waiting_since_, {});
+  if (waited_since) {
+    // A wait that others have drawn out is recorded as it was.
+    const Number waited_ms = std::chrono::floor<Milliseconds>(step_started_ - *waited_since).count();
+    if (advance->ms > 0 && waited_ms - negligible_ms > advance->ms) advance->ms = waited_ms;
+    step_started_ = *waited_since;
   }
-  try {
-    return player_.target_.apply(command);
-  } catch (const TargetTrouble&) {
-    throw;
-  } catch (const std::exception& error) {
-    throw TargetTrouble(TargetTrouble::Kind::crash,
-                        "the target threw an exception: " + printable(error.what()));
-  }
+  if (advance != nullptr) advanced_ += Milliseconds(std::clamp<Number>(advance->ms, 0, longest_wait_ms));
+  return waited_since ? Observation{.pushed = lane_.poll()} : lane_.apply(command);
+}
+
+void CaseInPlay::note_backlog(const Command& command) {
+  if (!player_.counts_rules_ || op_of(command) != Op::publish || is_over()) return;
+  if (const machine::Queue* queue = queue_named_by(judge_.state(), command))
+    played_.deepest_backlog = std::max(played_.deepest_backlog, queue->ready.size());
 }
 
 void CaseInPlay::make_step(Command command, std::optional<std::size_t> held_index) {
@@ -188,6 +195,7 @@ void CaseInPlay::make_step(Command command, std::optional<std::size_t> held_inde
   const Ruling ruling = is_prompt ? judge_last_step(judge_) : await_last_step();
   if (!is_over()) conclude(ruling);
   holdings_.note(step);
+  note_backlog(step.command);
 }
 
 Ruling CaseInPlay::judge_last_step(Judge& judge) {
@@ -203,6 +211,15 @@ Ruling CaseInPlay::judge_last_step(Judge& judge) {
 }
 
 Ruling CaseInPlay::judge_from_the_start(Judge& judge) {
+  constexpr std::size_t most_judged_again = 200'000;
+  twin_can_follow_ = false;
+  const bool has_had_enough = steps_judged_again_ > most_judged_again;
+  steps_judged_again_ += played_.trace.steps.size();
+  if (has_had_enough) {
+    last_outcome_ = {.ruling = Ruling::undecided,
+                     .why_undecided = "the case hides too many choices for its length"};
+    return Ruling::undecided;
+  }
   // Another random case is cheaper than a long search on this one.
   const std::size_t base_work = patience_ == Patience::thorough ? 1'000'000 : 60'000;
   last_outcome_ = judge_case({profile_, played_.trace.header.slack_ms, replay_of(played_.trace.steps),

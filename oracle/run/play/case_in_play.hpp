@@ -2,24 +2,35 @@
 #pragma once
 
 #include "oracle/format/trace/case_guard.hpp"
-#include "oracle/run/play/player.hpp"
+#include "oracle/run/play/lane.hpp"
 
 namespace mqspec::oracle {
 
 class CaseInPlay {
  public:
-  CaseInPlay(Player& player, const Profile& profile, Patience patience);
-  Played play(const Moves& moves);
+  CaseInPlay(Player& player, Lane lane, const Profile& profile, const Moves& moves, Patience patience,
+             Clock::time_point end);
+
+  /// Plays up to the next wait on a real clock, and gives the time to go on. Empty once the case is over.
+  std::optional<Clock::time_point> resume();
+  /// Then the cases beside it cannot go on either.
+  [[nodiscard]] bool has_lost_the_target() const { return has_lost_the_target_; }
+  /// A case that is still waiting counts as disturbed.
+  Played take_result();
 
  private:
   /// On a real clock, a deadline that is further off is not reached.
   static constexpr Number near_ms = 20'000;
+  static constexpr Number longest_wait_ms = 86'400'000;
 
   // case_in_play.cpp
+  void begin();
+  void finish();
   void make_move(const Move& move);
   void cancel_before_restart();
   void make_step(Command command, std::optional<std::size_t> held_index);
-  Observation perform(const Command& command);
+  Observation perform(Command& command);
+  void note_backlog(const Command& command);
   Ruling judge_last_step(Judge& judge);
   Ruling judge_from_the_start(Judge& judge);
   void settle_what_was_unchecked();
@@ -35,7 +46,8 @@ class CaseInPlay {
   // waiting.cpp: for targets whose pushes and effects come late.
   [[nodiscard]] bool target_lags() const { return player_.remote_ != nullptr && player_.remote_->lags(); }
   Ruling await_last_step();
-  void let_a_restart_settle();
+  void bring_the_twin_up();
+  void let_a_lagging_step_settle();
   bool collect_pushes();
   bool collect_for(Clock::duration duration);
   std::optional<Name> find_lagging_queue(const machine::State& expected);
@@ -46,14 +58,23 @@ class CaseInPlay {
   [[nodiscard]] bool has_drifted() const;
 
   Player& player_;
+  Lane lane_;
   const Profile& profile_;
+  const Moves& moves_;
   Patience patience_;
+  Clock::time_point end_;
+  std::size_t next_move_ = 0;
+  std::optional<Clock::time_point> waiting_since_;
   Played played_;
   Judge judge_;
-  std::optional<Judge> judge_before_last_step_;
+  /// A late push has the last step judged again. A twin one step behind costs less than a copy for each step.
+  std::optional<Judge> twin_;
+  bool twin_can_follow_ = false;
+  std::size_t steps_judged_again_ = 0;
   Outcome last_outcome_;  // Of the last ruling that was not fine.
   CaseGuard guard_{"the case"};
   Holdings holdings_;
+  bool has_lost_the_target_ = false;
   bool is_draining_ = false;
   bool has_given_up_draining_ = false;
   bool has_subscribed_ = false;
@@ -64,6 +85,7 @@ class CaseInPlay {
   /// When the real clock stood at the case's time 0, going by the oldest near deadline.
   std::optional<Clock::time_point> clock_origin_;
   Clock::time_point case_started_;
+  Number nearest_far_ms_ = largest_number;  // Of the durations that are taken never to end.
   Clock::time_point step_started_;
   Milliseconds advanced_{};
   Milliseconds advanced_before_step_{};

@@ -1,12 +1,14 @@
 // Plays one case on a target, and judges it as it goes.
 #pragma once
 
-#include "model/schema/features.hpp"
+#include "oracle/generate/case_limits.hpp"
 #include "oracle/generate/moves.hpp"
 #include "oracle/judge/sequential_case.hpp"
 #include "oracle/run/play/remote_target.hpp"
 
 namespace mqspec::oracle {
+
+class Transcript;
 
 struct Deadlines {
   Milliseconds push{2000};  ///< For a push that is due.
@@ -38,6 +40,7 @@ struct Played {
   std::string trouble{};
   RuleCounts exercised{};
   Unchecked unchecked{};
+  std::size_t deepest_backlog = 0;
   bool is_timed = false;  ///< It has deadlines on a real clock.
   bool ran_out_a_deadline = false;
   bool depends_on_timing = false;  ///< Load alone could have caused this ending.
@@ -50,11 +53,20 @@ struct Played {
 class Player {
  public:
   /// Throws TargetTrouble if the target cannot say what it supports.
-  explicit Player(Target& target, Deadlines deadlines = {});
+  explicit Player(Target& target, Deadlines deadlines = {}, Transcript* transcript = nullptr);
 
-  /// Skips the moves that the target does not support.
-  Played play(const Profile& profile, const Moves& moves, Patience patience = Patience::normal);
+  /// Skips the moves that the target does not support, and those that are left at `end`.
+  Played play(const Profile& profile, const Moves& moves, Patience patience = Patience::normal,
+              Clock::time_point end = Clock::time_point::max());
+  /// Plays the cases that wait side by side, and the others in turn. Leaves out those not begun at `end`.
+  std::vector<Played> play_each(const Profile& profile, const std::vector<Moves>& cases, Patience patience,
+                                Clock::time_point end = Clock::time_point::max());
+  /// Whether a case waits on a real clock, and others could use that time.
+  [[nodiscard]] bool can_overlap(const Moves& moves) const;
 
+  /// With the limits that the target states.
+  [[nodiscard]] CaseLimits case_limits() const;
+  [[nodiscard]] RemoteTarget* remote() const { return remote_; }
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
   [[nodiscard]] const Features& features() const { return features_; }
 
@@ -67,12 +79,19 @@ class Player {
 
  private:
   friend class CaseInPlay;
+  friend class Lane;
+
+  [[nodiscard]] Number slack_ms() const { return std::max(real_slack_ms, capabilities_.slack_ms); }
+  [[nodiscard]] std::size_t most_lanes() const;
+  /// Takes some cases off the front of `left`.
+  void play_side_by_side(const Profile& profile, std::span<const Moves* const>& left, Patience patience,
+                         Clock::time_point end, std::vector<Played>& played);
 
   Target& target_;
   RemoteTarget* remote_;
+  Transcript* transcript_;
   Deadlines deadlines_;
   Capabilities capabilities_;
-
   Features features_;
   bool performs_advance_ = false;
   bool counts_rules_ = true;

@@ -42,10 +42,18 @@ class RemoteTarget : public Target {
   [[nodiscard]] virtual bool lags() const { return false; }
   virtual std::optional<Number> peek_count(const Name& /*queue*/) { return std::nullopt; }
 
+  /// Like `poll`, but only the consumers whose names start like this are of interest.
+  virtual std::vector<Push> poll_among(const Name& /*prefix*/) { return poll(); }
+  /// For a target that an unusual request may have confused.
+  virtual void start_afresh() {}
+  /// What the user should know of the run so far.
+  [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
+
   /// False if a requeue may take effect after `apply` has returned, with nothing to show when.
   [[nodiscard]] virtual bool confirms_requeues() const { return true; }
 
-  /// A further client of the current case, for another thread. Throws TargetTrouble if there can be none.
+  /// A further client of the current case, for another thread. It gets the pushes of its own consumers.
+  /// Throws TargetTrouble if there can be none.
   virtual std::unique_ptr<Target> add_client(const Name& client) = 0;
 };
 

@@ -1,7 +1,7 @@
 // Waiting without guessing: the judge says what is still due, and only a wrong target runs out the deadline.
 #include <algorithm>
+#include <bit>
 
-#include "oracle/generate/generator.hpp"
 #include "oracle/io/interrupt.hpp"
 #include "oracle/run/play/case_in_play.hpp"
 
@@ -27,7 +27,7 @@ Clock::duration CaseInPlay::quiet_period() const {
 }
 
 void CaseInPlay::watch_drift(const machine::State& state) {
-  if (!player_.capabilities_.real_clock) return;
+  if (!played_.is_timed) return;
   const bool has_near_deadline =
       !state.deadlines.empty() && state.deadlines.begin()->at_ms < state.now_ms + near_ms;
   // A held message ages too, although its deadline is set only when it returns.
@@ -48,14 +48,16 @@ void CaseInPlay::watch_drift(const machine::State& state) {
 
 bool CaseInPlay::has_drifted() const {
   const Clock::time_point now = Clock::now() - advanced_;
-  if (player_.capabilities_.real_clock && profile_.default_lease_ms > 0 &&
-      now - case_started_ > Milliseconds(near_ms))
+  if (nearest_far_ms_ < longest_wait_ms &&
+      now - case_started_ > Milliseconds(nearest_far_ms_ - (near_ms / 2)))
     return true;
-  return clock_origin_ && now - *clock_origin_ > Milliseconds(real_slack_ms);
+  // Half of a slack that the target has asked for is its own.
+  return clock_origin_ &&
+         now - *clock_origin_ > Milliseconds(std::max(real_slack_ms, player_.slack_ms() / 2));
 }
 
 bool CaseInPlay::collect_pushes() {
-  std::vector<Push> pushes = player_.target_.poll();
+  std::vector<Push> pushes = lane_.poll();
   if (pushes.empty()) return false;
   std::ranges::move(pushes, std::back_inserter(last_step().observation.pushed));
   if (has_drifted()) played_.ending = Ending::disturbed;
@@ -72,13 +74,13 @@ bool CaseInPlay::collect_for(Clock::duration duration) {
 }
 
 std::optional<Name> CaseInPlay::find_lagging_queue(const machine::State& expected) {
-  if (!target_lags()) return std::nullopt;
+  if (!target_lags() || !player_.features_.has(Op::count)) return std::nullopt;
   for (const auto& [name, queue] : expected.queues) {
     const Number due =
         std::ssize(queue.ready) + (profile_.count == Counted::ready_and_held ? std::ssize(queue.held) : 0);
     const auto confirmed = confirmed_counts_.find(name);
     if (confirmed != confirmed_counts_.end() && confirmed->second == due) continue;
-    if (player_.remote_->peek_count(name) != due) return name;
+    if (lane_.peek_count(name) != due) return name;
     confirmed_counts_[name] = due;
   }
   return std::nullopt;
@@ -86,7 +88,8 @@ std::optional<Name> CaseInPlay::find_lagging_queue(const machine::State& expecte
 
 /// How long to listen after a step that is already right.
 Clock::duration CaseInPlay::time_for_surprises(const Judge& after) {
-  const bool is_thorough = patience_ == Patience::thorough;
+  constexpr std::size_t long_case = 200;
+  const bool is_thorough = patience_ == Patience::thorough && next_move_ + long_case > moves_.size();
   const bool is_timed = clock_origin_.has_value();
   if (has_subscribed_ && after.more_pushes_are_possible()) {
     if (is_timed || (!is_thorough && target_lags())) return Milliseconds(2);
@@ -101,24 +104,47 @@ Clock::duration CaseInPlay::time_for_surprises(const Judge& after) {
     return is_thorough && !is_timed ? quiet_period() : Milliseconds(3);
   }
   // A surplus push that comes late could pass for the answer to the next settle.
-  if (after.last_step_cited(Rule::prefetch_limit) && !is_timed &&
-      (is_thorough || ++steps_with_a_full_subscriber_ % 16 == 1)) {
-    return quiet_period();
-  }
-  return {};
+  if (!after.last_step_cited(Rule::prefetch_limit) || is_timed) return {};
+  const std::size_t earlier = steps_with_a_full_subscriber_++;
+  const bool is_its_turn = earlier % 16 == 0 && std::popcount(earlier) <= 1;
+  return is_thorough || (is_its_turn && !lane_.is_shared()) ? quiet_period() : Clock::duration();
 }
 
-/// A broker answers before its queues have chosen their leaders. Until they have, counts are stale and dead
-/// letters are dropped. Nothing shows when that is over, and each count that is asked for puts it off.
-void CaseInPlay::let_a_restart_settle() {
-  if (op_of(last_step().command) != Op::restart || !target_lags()) return;
-  played_.depends_on_timing = true;
+void CaseInPlay::let_a_lagging_step_settle() {
+  if (!target_lags()) return;
   const Milliseconds deadline = player_.deadlines_.push;
-  pause_for(patience_ == Patience::thorough ? 2 * deadline : deadline / 2);
+  const bool is_thorough = patience_ == Patience::thorough;
+  const Op op = op_of(last_step().command);
+  if (op == Op::restart) {
+    // A broker answers before its queues have chosen their leaders. Until they have, counts are stale and
+    // dead letters are dropped. Nothing shows when that is over, and each count that is asked for puts it
+    // off.
+    played_.depends_on_timing = true;
+    pause_for(is_thorough ? 2 * deadline : deadline / 2);
+  } else if (!player_.features_.has(Op::count) && op != Op::get && op != Op::peek) {
+    played_.depends_on_timing = true;
+    pause_for(is_thorough && !played_.is_timed ? std::max<Clock::duration>(quiet_period(), deadline / 8)
+                                               : quiet_period());
+  }
+}
+
+void CaseInPlay::bring_the_twin_up() {
+  const std::vector<Step>& steps = played_.trace.steps;
+  if (std::exchange(twin_can_follow_, true)) {
+    twin_->accept(steps[steps.size() - 2]);
+  } else {
+    twin_ = judge_;
+  }
 }
 
 Ruling CaseInPlay::await_last_step() {
-  let_a_restart_settle();
+  constexpr std::size_t large_state = 300;
+  let_a_lagging_step_settle();
+  bring_the_twin_up();
+  // Judging a step again takes a copy of the state, which may cost more than a poll.
+  if (has_subscribed_ && last_step().observation.pushed.empty() && player_.capabilities_.pushes_later &&
+      size_of(*judge_.possible_states().front()) > large_state)
+    collect_pushes();
   if (has_drifted()) {
     played_.ending = Ending::disturbed;
     return Ruling::undecided;
@@ -127,12 +153,12 @@ Ruling CaseInPlay::await_last_step() {
   constexpr std::size_t most_late_polls = 100;  // A target may never stop pushing.
   std::size_t late_polls = 0;
   bool has_listened = false;
-  while (true) {
-    Judge after = judge_;
+  for (Judge& after = judge_;; after = *twin_) {
     const Ruling ruling = judge_last_step(after);
     bool has_news = false;
     if (ruling != Ruling::fine && (ruling == Ruling::undecided || after.mismatch().push_is_due)) {
-      const Clock::duration left = push_deadline() - (Clock::now() - started);
+      const Milliseconds for_many(last_step().observation.pushed.size() / 4);
+      const Clock::duration left = push_deadline() + for_many - (Clock::now() - started);
       has_news = (left > Clock::duration() || ++late_polls < most_late_polls) && collect_for(left);
       if (has_news) player_.slowest_push_ = std::max(player_.slowest_push_, Clock::now() - started);
       played_.depends_on_timing = played_.depends_on_timing || !has_news;
@@ -152,7 +178,6 @@ Ruling CaseInPlay::await_last_step() {
     }
     if (has_news && !is_over()) continue;
     if (ruling == Ruling::fine) watch_drift(after.state());
-    judge_before_last_step_ = std::exchange(judge_, std::move(after));
     return ruling;
   }
 }

@@ -1,30 +1,15 @@
 #include "oracle/run/stress/stress.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <atomic>
 #include <thread>
 
-#include "oracle/format/trace/trace_writer.hpp"
-
-#include "oracle/io/dice.hpp"
-#include "oracle/io/interrupt.hpp"
+#include "oracle/run/stress/stress_client.hpp"
 
 namespace mqspec::oracle {
 namespace {
 
-struct Workload {
-  Declare queue;
-  bool has_priorities = false;
-  bool has_keys = false;
-  bool has_requeues = false;
-};
-
 std::vector<Workload> workloads_for(const Features& features, const Profile& profile,
                                     bool can_time_requeues) {
-  if (!features.has(Op::get))
-    throw TargetTrouble(TargetTrouble::Kind::undriveable, "stress needs the op get");
   const bool has_keys = features.has(Op::publish, "key");
   const bool may_choose_partitions = profile.accepts_partitions && features.has(Op::declare, "partitions");
   if (profile.default_partitions > 1 && !has_keys && !may_choose_partitions) {
@@ -57,92 +42,18 @@ std::vector<Workload> workloads_for(const Features& features, const Profile& pro
   return workloads;
 }
 
-class StressClient {
- public:
-  StressClient(std::unique_ptr<Target> target, std::size_t number, const Features& features,
-               const Profile& profile, std::uint64_t seed)
-      : target_(std::move(target)),
-        number_(number),
-        features_(features),
-        profile_(profile),
-        dice_(seed, number) {}
-
-  /// Phases of filling and of draining take turns, so that the history has backlogs and empty queues.
-  void run(const std::vector<Workload>& workloads, std::atomic<Number>& steps_left,
-           Clock::time_point origin) {
-    origin_ = origin;
-    try {
-      for (Number left = steps_left--; left > 0 && !is_interrupted(); left = steps_left--) {
-        const Workload& workload = dice_.among(workloads);
-        const bool is_filling = left / 500 % 2 == 0;
-        if (unsettled_) {
-          perform(*std::exchange(unsettled_, {}));
-        } else if (workload.has_requeues ? number_ == 0 : dice_.percent(is_filling ? 65 : 30)) {
-          publish(workload);
-        } else {
-          get(workload);
-        }
-      }
-    } catch (const TargetTrouble& error) {
-      trouble = error.what();
-      steps_left = 0;
-    } catch (const Interrupted&) {
-      steps_left = 0;
-    }
-  }
-
-  std::vector<std::pair<Time, std::string>> lines;
-  std::string trouble;
-
- private:
-  Observation perform(Command command) {
-    const auto now = [&] {
-      return static_cast<Time>(std::chrono::nanoseconds(Clock::now() - origin_).count());
-    };
-    Entry entry;
-    entry.op = op_of(command);
-    entry.step.command = std::move(command);
-    entry.client = std::to_string(number_);
-    entry.call = now();
-    try {
-      entry.step.observation = target_->apply(entry.step.command);
-    } catch (...) {
-      lines.emplace_back(*entry.call, entry_json(entry).line());
-      throw;
-    }
-    entry.returned = now();
-    if (entry.step.observation.got)
-      entry.step.observation.got->sequence.reset();  // A long history cannot check it.
-    lines.emplace_back(*entry.call, entry_json(entry).line());
-    return entry.step.observation;
-  }
-
-  void publish(const Workload& workload) {
-    Publish command{workload.queue.queue, fmt::format("{}.{}", number_, lines.size())};
-    if (workload.has_priorities)
-      command.priority = std::clamp(dice_.between(0, 5), profile_.least_priority, profile_.most_priority);
-    if (workload.has_keys) command.key = fmt::format("k{}", dice_.below(12));
-    perform(std::move(command));
-  }
-
-  void get(const Workload& workload) {
-    const Get command{.queue = workload.queue.queue,
-                      .ack = !workload.has_requeues && features_.has(Op::get, "ack")};
-    const std::optional<Delivery> got = perform(command).got;
-    if (!got || command.ack) return;
-    const bool requeues = workload.has_requeues && dice_.percent(25);
-    if (requeues || features_.has(Op::ack))
-      unsettled_ = Settle{requeues ? Settlement::requeue : Settlement::ack, command.queue, got->id};
-  }
-
-  std::unique_ptr<Target> target_;
-  std::size_t number_;
-  const Features& features_;
-  const Profile& profile_;
-  Dice dice_;
-  Clock::time_point origin_;
-  std::optional<Settle> unsettled_;
-};
+Violation silence_about(const std::set<Name>& ids, const std::string& history, const Profile& profile) {
+  const std::size_t found = history.find(R"("id":)" + json_string(*ids.begin()));
+  const std::size_t start = history.rfind('\n', found) + 1;
+  const auto line = static_cast<std::size_t>(std::ranges::count(history.substr(0, start), '\n')) + 1;
+  return {.line = line,
+          .rule = Rule::push_eager,
+          .observed =
+              fmt::format("{} was never pushed, and nor were {} more", quote(*ids.begin()), ids.size() - 1),
+          .allowed = "a push of each, since the subscribers settled all that they got",
+          .exhibits = {{line, printable(history.substr(start, history.find('\n', start) - start)), true}},
+          .profile = profile.name};
+}
 
 }  // namespace
 
@@ -151,10 +62,12 @@ Recording record_stress(RemoteTarget& target, const Features& features, const Pr
   const std::vector<Workload> workloads = workloads_for(features, profile, target.confirms_requeues());
   Recording recording{header_json({profile.name, target.capabilities().name}).line(), ""};
   target.reset();
+  Awaited awaited(options.clients);
   std::vector<StressClient> clients;
   clients.reserve(options.clients);
   for (std::size_t number = 0; number < options.clients; ++number) {
-    clients.emplace_back(target.add_client(std::to_string(number)), number, features, profile, options.seed);
+    clients.emplace_back(target.add_client(std::to_string(number)), number, features, profile, options,
+                         awaited);
   }
   for (const Workload& workload : workloads) {
     const Step step{workload.queue, target.apply(workload.queue)};
@@ -184,6 +97,8 @@ Recording record_stress(RemoteTarget& target, const Features& features, const Pr
   if (is_interrupted()) recording.trouble = "interrupted";
   std::ranges::sort(lines);
   for (const auto& [call, line] : lines) recording.text += line;
+  if (recording.trouble.empty() && !awaited.ids().empty())
+    recording.silence = silence_about(awaited.ids(), recording.text, profile);
   return recording;
 }
 

@@ -9,11 +9,14 @@ struct StressOptions {
   std::size_t clients = 8;
   std::size_t steps = 10'000;
   std::uint64_t seed = 1;
+  Milliseconds push_deadline = Deadlines().push;
 };
 
 struct Recording {
   std::string text;     ///< A concurrent trace.
   std::string trouble;  ///< Why it stopped early, if it did.
+  /// A history cannot show that a push never came, so that is said apart.
+  std::optional<Violation> silence{};
 };
 
 /// The workload stays within the exact methods: a queue with requeues has one publisher, and a partitioned

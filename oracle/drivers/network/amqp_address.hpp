@@ -1,4 +1,4 @@
-// Where a broker is.
+// Where an AMQP broker is.
 #pragma once
 
 #include <string>
@@ -21,6 +21,6 @@ struct Address {
 };
 
 /// Without a password in the URL, takes MQSPEC_AMQP_PASSWORD. Throws InputError, which never quotes the URL.
-Address parse_address(const std::string& url);
+Address parse_address(const std::string& text, const std::string& option);
 
 }  // namespace mqspec::oracle

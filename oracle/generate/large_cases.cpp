@@ -1,0 +1,265 @@
+#include "oracle/generate/large_cases.hpp"
+
+#include <bit>
+#include <functional>
+
+#include "oracle/generate/values.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+constexpr Number dozens = 65;
+constexpr Number room_for_the_rest = 40;
+
+/// Without whatever would keep a queue short, or make a long case slow to judge.
+CaseLimits limits_of_the_rest(CaseLimits limits) {
+  Features plain{{Op::declare, {"max_priority", "dead_letter"}},
+                 {Op::publish, {"priority"}},
+                 {Op::get, {"consumer", "ack", "max"}},
+                 {Op::consume, {"prefetch", "ack"}},
+                 {Op::ack},
+                 {Op::reject},
+                 {Op::requeue},
+                 {Op::cancel},
+                 {Op::close},
+                 {Op::count},
+                 {Op::peek, {"max"}},
+                 {Op::purge}};
+  if (!limits.real_clock) plain.add(Feature{Op::restart});
+  for (const Feature feature : limits.features.list()) {
+    if (!plain.has(feature)) limits.features.remove(feature);
+  }
+  limits.most_moves = 20;
+  limits.largest = 0;
+  limits.has_unusual_values = limits.has_odd_values = false;
+  return limits;
+}
+
+class Enlarger {
+ public:
+  Enlarger(Dice& dice, const Profile& profile, const CaseLimits& limits, Declare& queue)
+      : dice_(dice),
+        profile_(profile),
+        limits_(limits),
+        offered_(accepted_of(limits.features, profile)),
+        queue_(queue) {}
+
+  Moves run(Largeness largeness) {
+    const Limits& most = limits_.target;
+    const Number size = std::max<Number>(1, std::min(largeness.size, most.backlog - room_for_the_rest));
+    const Number number = std::min(size, most.number);
+    const bool gets = offered_.has(Op::get);
+    const bool settles_pushes = offered_.has(Op::consume) && offered_.has(Op::ack);
+    const Theme theme = largeness.theme;
+    if (theme != Theme::backlog && theme != Theme::age && theme != Theme::pushes) mix_priorities();
+    if (theme == Theme::age && gets) {
+      pass_through(largeness.size);
+    } else if ((theme == Theme::age || theme == Theme::pushes) && settles_pushes) {
+      push_through(largeness.size);
+    } else if (theme == Theme::held && gets) {
+      hold(size);
+    } else if (theme == Theme::prefetch && offered_.has(Op::consume, "prefetch")) {
+      publish(number + 2);
+      add(Consume{queue_.queue, "a", number});
+    } else if (theme == Theme::length && offered_.has(Op::declare, "max_length")) {
+      fill_to_the_limit(number);
+    } else if (theme == Theme::redeliveries && gets && offered_.has(Op::requeue)) {
+      redeliver(std::min(largeness.size, most.number));
+    } else if (theme == Theme::batch && offered_.has(Op::get, "max")) {
+      publish(number + 2);
+      add(Get{.queue = queue_.queue, .max = std::min(number, profile_.most_in_batch)});
+    } else if (theme == Theme::keys) {
+      use_many_keys((size + 1) / 2);
+    } else if (theme == Theme::deadlines && offered_.has(Op::advance) && !limits_.real_clock) {
+      pass_many_deadlines(size);
+    } else if (theme == Theme::levels && offered_.has(Op::publish, "priority")) {
+      use_many_levels(size);
+    } else if (theme == Theme::partitions && offered_.has(Op::declare, "partitions")) {
+      queue_.partitions = std::min(size, profile_.most_partitions);
+      publish(std::min(size, 2 * *queue_.partitions));
+    } else if (theme == Theme::subscribers && offered_.has(Op::consume, "prefetch")) {
+      subscribe(std::min({size / 2, dozens, most.subscribers - 4}));
+    } else if (theme == Theme::queues) {
+      declare_queues(std::min({size, dozens, most.queues - 3}));
+    } else {
+      publish(size);
+    }
+    return std::move(moves_);
+  }
+
+ private:
+  void add(Command command, std::optional<std::size_t> held_index = {}) {
+    if (limits_.features.allows(command)) moves_.push_back({std::move(command), held_index});
+  }
+  void settle(Settlement how) { add(Settle{how}, 0); }
+  [[nodiscard]] Get get() const { return {queue_.queue, offered_.has(Op::get, "consumer") ? "a" : ""}; }
+
+  void publish(Number count, const std::function<void(Publish&, Number)>& edit = {}) {
+    for (Number index = 0; index < count; ++index) {
+      Publish command{queue_.queue, "n" + std::to_string(++published_),
+                      priorities_[published_ % priorities_.size()]};
+      if (edit) edit(command, index);
+      add(std::move(command));
+    }
+  }
+
+  void mix_priorities() {
+    if (!offered_.has(Op::publish, "priority")) return;
+    priorities_.resize(2 + dice_.below(2));
+    for (std::size_t index = 0; index < priorities_.size(); ++index)
+      priorities_[index] =
+          std::clamp(static_cast<Number>(index), profile_.least_priority, profile_.most_priority);
+  }
+
+  /// One message is held throughout, and a few always wait, so that a counter that wraps shows in the order.
+  void pass_through(Number messages) {
+    publish(4);
+    add(get());
+    for (Number left = messages; left > 0; --left) {
+      publish(1);
+      if (offered_.has(Op::get, "ack")) {
+        add(Get{.queue = queue_.queue, .ack = true});
+      } else {
+        add(get());
+        add(Settle{Settlement::ack}, 1);
+      }
+    }
+    settle(Settlement::requeue);
+  }
+
+  void push_through(Number messages) {
+    add(Consume{queue_.queue, "a", offered_.has(Op::consume, "prefetch") ? Priority(2) : std::nullopt});
+    publish(4);
+    for (Number left = messages; left > 0; --left) {
+      publish(1);
+      settle(Settlement::ack);
+    }
+  }
+
+  void hold(Number messages) {
+    publish(messages + 2);
+    for (Number left = messages; left > 0; --left) add(get());
+    if (offered_.has(Op::close) && offered_.has(Op::get, "consumer") && dice_.percent(50)) {
+      add(Close{"a"});
+      return;
+    }
+    const auto how = static_cast<Settlement>(dice_.one_of({2, 2, 0, 1}));
+    for (Number left = messages; left > 0; --left) settle(how);
+  }
+
+  void fill_to_the_limit(Number length) {
+    queue_.max_length = length;
+    if (offered_.has(Op::declare, "overflow") && dice_.percent(40)) queue_.overflow = Overflow::reject;
+    publish(length + 2);
+    add(Count{queue_.queue});
+  }
+
+  void redeliver(Number times) {
+    if (offered_.has(Op::declare, "delivery_limit") && dice_.percent(50)) queue_.delivery_limit = times;
+    publish(2);
+    for (Number left = times + 1; left > 0; --left) {
+      add(get());
+      settle(Settlement::requeue);
+    }
+  }
+
+  /// Each twice, far apart.
+  void use_many_keys(Number keys) {
+    std::vector<std::optional<Name> Publish::*> members;
+    if (offered_.has(Op::publish, "key")) members.push_back(&Publish::key);
+    if (offered_.has(Op::publish, "session")) members.push_back(&Publish::session);
+    if (offered_.has(Op::publish, "dedup") && offered_.has(Op::declare, "dedup_ms"))
+      members.push_back(&Publish::dedup);
+    const auto member = members.empty() ? nullptr : dice_.among(members);
+    if (member == &Publish::dedup) queue_.dedup_ms = 3'600'000;
+    if (member == &Publish::key && offered_.has(Op::declare, "partitions") && keys <= dozens)
+      queue_.partitions = std::min<Number>(3, profile_.most_partitions);
+    publish(2 * keys, [&](Publish& command, Number index) {
+      if (member != nullptr) command.*member = "k" + std::to_string(index % keys);
+    });
+  }
+
+  void pass_many_deadlines(Number messages) {
+    const Number kind = dice_.between(0, 2);
+    publish(messages, [&](Publish& command, Number) {
+      if (kind == 0 && offered_.has(Op::publish, "ttl_ms")) command.ttl_ms = 10;
+      if (kind == 1 && offered_.has(Op::publish, "delay_ms")) command.delay_ms = 10;
+    });
+    if (kind == 2 && offered_.has(Op::declare, "lease_ms")) {
+      queue_.lease_ms = 10;
+      for (Number left = messages; left > 0; --left) add(get());
+    }
+    add(Advance{10});
+    add(Count{queue_.queue});
+  }
+
+  void use_many_levels(Number levels) {
+    if (offered_.has(Op::declare, "max_priority"))
+      queue_.max_priority = std::clamp(limits_.real_clock ? std::min(levels, dozens) : levels,
+                                       profile_.least_max_priority, profile_.most_max_priority);
+    publish(levels, [&](Publish& command, Number index) {
+      // Out of order, so that neither a stack nor a plain queue gets it right.
+      command.priority = std::clamp(index ^ 5, profile_.least_priority, profile_.most_priority);
+    });
+  }
+
+  void subscribe(Number subscribers) {
+    const Number prefetch = dice_.between(1, 2);
+    const auto consumer = [](Number index) { return "c" + std::to_string(index + 1); };
+    for (Number index = 0; index < subscribers; ++index)
+      add(Consume{queue_.queue, consumer(index), prefetch});
+    publish((subscribers * prefetch) + 2);
+    for (Number left = subscribers; left > 0; --left) settle(Settlement::ack);
+    publish(subscribers / 2);
+    for (Number index = 0; index < subscribers; ++index) add(Close{consumer(index)});
+  }
+
+  void declare_queues(Number queues) {
+    const auto name = [](Number index) { return "r" + std::to_string(index + 1); };
+    for (Number index = 0; index < queues; ++index) add(Declare{name(index)});
+    publish(queues, [&](Publish& command, Number index) { command.queue = name(index); });
+    if (offered_.has(Op::exchange) && offered_.has(Op::bind)) {
+      add(Exchange{"all", ExchangeType::fanout});
+      for (Number index = 0; index < queues; ++index) add(Bind{"all", name(index)});
+      publish(1, [](Publish& command, Number) { command = {.id = command.id, .exchange = "all"}; });
+    }
+    for (Number index = 0; index < queues; ++index) moves_.push_back(drain_of(name(index), offered_));
+  }
+
+  Dice& dice_;
+  const Profile& profile_;
+  const CaseLimits& limits_;
+  Features offered_;
+  Declare& queue_;
+  std::vector<Priority> priorities_{std::nullopt};
+  std::size_t published_ = 0;
+  Moves moves_;
+};
+
+}  // namespace
+
+Largeness draw_largeness(Dice& dice, Number largest, Number least_exponent) {
+  const auto theme = static_cast<Theme>(dice.below(index_of(Theme::queues) + 1));
+  const auto most_exponent = static_cast<Number>(std::bit_width(static_cast<std::uint64_t>(largest))) - 1;
+  return {theme, std::min(largest, around_a_power_of_two(dice, std::min(least_exponent, most_exponent),
+                                                         most_exponent))};
+}
+
+Moves generate_large_case(Dice& dice, const Profile& profile, const CaseLimits& limits, Largeness largeness) {
+  const CaseLimits plain = limits_of_the_rest(limits);
+  Moves rest = generate_case(dice, profile, plain);
+  auto& queue = std::get<Declare>(rest.front().command);
+  Moves moves = Enlarger(dice, profile, limits, queue).run(largeness);
+  const Move drain = drain_of(queue.queue, limits.features);
+  // A purge would hide what became of all those messages.
+  if (largeness.size > 2000)
+    std::erase_if(rest, [](const Move& move) { return op_of(move.command) == Op::purge; });
+  const auto set_up_end =
+      std::ranges::find_if(rest, [](const Move& move) { return op_of(move.command) != Op::declare; });
+  moves.insert(moves.begin(), rest.begin(), set_up_end);
+  moves.insert(moves.end(), set_up_end, rest.end());
+  moves.push_back(drain);
+  return suited(std::move(moves), profile, limits);
+}
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,38 @@
+// Cases that are large in one respect, and otherwise small and random.
+#pragma once
+
+#include "oracle/generate/generator.hpp"
+
+namespace mqspec::oracle {
+
+/// What there is much of.
+enum class Theme : std::uint8_t {
+  backlog,  ///< On one level.
+  mixed_backlog,
+  age,     ///< Messages that pass through a short queue.
+  pushes,  ///< The same, to a subscriber.
+  held,
+  prefetch,
+  length,
+  redeliveries,
+  batch,
+  keys,
+  deadlines,
+  levels,
+  partitions,
+  subscribers,
+  queues,
+};
+
+struct Largeness {
+  Theme theme = Theme::backlog;
+  Number size = 0;
+};
+
+/// Of a size around a power of two, up to `largest`.
+Largeness draw_largeness(Dice& dice, Number largest, Number least_exponent = 4);
+
+/// A theme that the target lacks the features for becomes a backlog. The size is cut to the target's limits.
+Moves generate_large_case(Dice& dice, const Profile& profile, const CaseLimits& limits, Largeness largeness);
+
+}  // namespace mqspec::oracle

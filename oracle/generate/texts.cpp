@@ -1,0 +1,40 @@
+#include "oracle/generate/texts.hpp"
+
+#include "oracle/io/limits.hpp"
+
+namespace mqspec::oracle {
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80U; });
+}
+
+Room room_for(Text text, const Limits& limits) {
+  const TextKind& kind = text_kinds[index_of(text)];
+  const Number readable = text == Text::body ? largest_number : static_cast<Number>(limits::name_bytes);
+  return {std::min(limits.*kind.bytes, readable) - kind.added_bytes, limits.*kind.ascii};
+}
+
+void rename(Moves& moves, Text kind, const Renaming& renaming) {
+  std::map<std::string, std::string> renamed;
+  for (Move& move : moves) {
+    for_each_text(move.command, [&](Text its_kind, const FieldText& about, std::string& text) {
+      if (its_kind != kind) return;
+      const auto [entry, is_new] = renamed.try_emplace(text);
+      if (is_new) entry->second = renaming(renamed.size() - 1, text, about);
+      text = entry->second;
+    });
+  }
+}
+
+Room room_taken(const Moves& moves, Text kind) {
+  Room taken{.ascii = true};
+  for (const Move& move : moves) {
+    for_each_text(move.command, [&](Text its_kind, const FieldText&, const std::string& text) {
+      if (its_kind == kind)
+        taken = {std::max<Number>(taken.bytes, std::ssize(text)), taken.ascii && is_ascii(text)};
+    });
+  }
+  return taken;
+}
+
+}  // namespace mqspec::oracle

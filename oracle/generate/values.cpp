@@ -1,0 +1,133 @@
+#include "oracle/generate/values.hpp"
+
+#include "oracle/generate/texts.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+std::string repeated(std::string_view unit, std::size_t times) {
+  std::string text;
+  for (; times > 0; --times) text += unit;
+  return text;
+}
+
+/// They differ only in letters of two, three and four bytes.
+std::string beyond_ascii(std::size_t index, const std::string& old, const FieldText& /*about*/) {
+  static constexpr std::array<std::string_view, 6> digits{"\u00e9", "\u00e8",     "\u754c",
+                                                          "\u4eba", "\U0001F600", "\U0001F601"};
+  std::string text(1, old.front());
+  for (++index; index > 0; index = (index - 1) / digits.size()) text += digits[(index - 1) % digits.size()];
+  return text;
+}
+
+void make_texts_unusual(Dice& dice, Moves& moves, Text kind, const Room& room) {
+  Moves changed = moves;
+  const Number style = dice.one_of({0, 0, 0, 1, 1, 2, 3});
+  if (style == 1 || style == 2) rename(changed, kind, beyond_ascii);
+  if (style == 0 || style == 2) {
+    const Number longest = kind == Text::body ? 16 : kind == Text::name ? 10 : 12;
+    const auto bytes =
+        static_cast<std::size_t>(std::clamp<Number>(room.bytes, 0, around_a_power_of_two(dice, 4, longest)));
+    const std::string_view padding = paddings.at(style == 2 ? dice.below(paddings.size()) : 0);
+    // What tells them apart comes last, where a cut would take it.
+    rename(changed, kind, [&](std::size_t, const std::string& old, const FieldText&) {
+      return repeated(padding, (bytes - std::min(bytes, old.size())) / padding.size()) + old;
+    });
+  }
+  if (style == 3) {
+    static constexpr std::array<std::string_view, 3> endings{"1", "_1", "-1"};
+    const std::string_view ending = dice.among(endings);
+    const std::size_t turn = dice.below(2);  // Either of a pair may be the shorter.
+    rename(changed, kind, [&](std::size_t index, const std::string&, const FieldText&) {
+      return "p" + repeated(ending, index ^ turn);
+    });
+  }
+  const Room taken = room_taken(changed, kind);
+  if (taken.bytes <= room.bytes && (taken.ascii || !room.ascii)) moves = std::move(changed);
+}
+
+Number limit_of(Field field, const Profile& profile) {
+  if (field == "lease_ms") return profile.most_lease_ms;
+  if (field == "delay_ms") return profile.most_delay_ms;
+  return field == "max" ? profile.most_in_batch : largest_number;
+}
+
+/// Priorities and partitions are drawn with the plan, since other numbers go by them.
+bool stands_alone(Field field) {
+  return field != "priority" && field != "max_priority" && field != "partitions" && field != "partition" &&
+         field != "delivery" && field != "ms";
+}
+
+/// Wherever one field has one value.
+void enlarge_a_number(Dice& dice, Moves& moves, const Profile& profile, const CaseLimits& limits) {
+  std::map<Field, std::set<Number>> numbers;
+  for (Move& move : moves) {
+    edit_numbers(move.command, [&](Field field, const FieldText&, Number number) {
+      if (stands_alone(field) && number > 0) numbers[field].insert(number);
+      return number;
+    });
+  }
+  if (numbers.empty()) return;
+  const Field chosen = dice.among(numbers).first;
+  const Number old = dice.among(numbers.at(chosen));
+  const bool is_duration = text_of(chosen).role == Role::duration;
+  const Number unit = is_duration ? profile.time_grain_ms : 1;
+  // On a real clock it is far enough off never to be reached. Half the others are where a type ends.
+  Number large = is_duration && limits.real_clock ? around_a_power_of_two(dice, 15, 16)
+                 : dice.percent(50)               ? around_a_power_of_two(dice, 3, 16)
+                                    : dice.one_of({128, 256, 32768, 65536}) + dice.between(-1, 1);
+  const Number limit = std::min(limit_of(chosen, profile), limits.target.number) / unit;
+  if (large > limit || (limit < largest_number / unit && dice.percent(30)))
+    large = limit - dice.between(0, 1);
+  if (large * unit <= old) return;
+  for (Move& move : moves) {
+    edit_numbers(move.command, [&](Field field, const FieldText&, Number number) {
+      return field == chosen && number == old ? large * unit : number;
+    });
+  }
+}
+
+/// Deadlines and waits keep their order. On a virtual clock, so do those that are a millisecond apart.
+void slow_time_down(Dice& dice, Moves& moves, const CaseLimits& limits) {
+  const Number ten = std::min(around_a_power_of_two(dice, 5, 16), limits.target.number / 100);
+  const Number eighths = dice.between(9, 12);
+  for (Move& move : moves) {
+    edit_numbers(move.command, [&](Field, const FieldText& about, Number ms) {
+      if (about.role != Role::duration || ms <= 0 || ms > 10'000 || ten < 10) return ms;
+      const Number tens = (ms + 4) / 10;
+      return limits.real_clock ? ms * eighths / 8 : ms + (tens * (ten - 10));
+    });
+  }
+}
+
+void enlarge_sizes(Dice& dice, Moves& moves, const CaseLimits& limits) {
+  const Number unit =
+      std::max<Number>(1, std::min(around_a_power_of_two(dice, 3, 16), limits.target.number / 30));
+  for (Move& move : moves) {
+    edit_numbers(move.command, [&](Field field, const FieldText&, Number number) {
+      return (field == "size" || field == "max_bytes") && number <= 30 ? number * unit : number;
+    });
+  }
+}
+
+}  // namespace
+
+Number around_a_power_of_two(Dice& dice, Number least_exponent, Number most_exponent) {
+  const Number power = Number{1} << dice.between(least_exponent, most_exponent);
+  return power + dice.one_of({1, 0, -1});
+}
+
+void make_values_unusual(Dice& dice, Moves& moves, const Profile& profile, const CaseLimits& limits) {
+  const bool has_times_of_its_own = profile.time_grain_ms > 1 || profile.default_lease_ms > 0 ||
+                                    profile.most_lease_ms < largest_number ||
+                                    profile.most_delay_ms < largest_number;
+  if (dice.percent(20) && !has_times_of_its_own) slow_time_down(dice, moves, limits);
+  if (dice.percent(20)) enlarge_sizes(dice, moves, limits);
+  if (dice.percent(25)) enlarge_a_number(dice, moves, profile, limits);
+  for (const TextKind& kind : text_kinds) {
+    if (dice.percent(kind.text == Text::body ? 25 : 10))
+      make_texts_unusual(dice, moves, kind.text, room_for(kind.text, limits.target));
+  }
+}
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,108 @@
+#include "oracle/report/campaign_page.hpp"
+
+#include <fmt/ranges.h>
+
+#include "oracle/report/folding.hpp"
+#include "oracle/report/html_report.hpp"
+#include "oracle/report/summary.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+template <class Items, class Describe>
+std::string first_few(std::string_view label, const Items& items, const Describe& describe) {
+  constexpr std::size_t most = 8;
+  std::vector<std::string> shown;
+  for (auto item = items.begin(); item != items.end() && shown.size() < most; ++item)
+    shown.push_back(describe(*item));
+  if (items.size() > most) shown.push_back(fmt::format("and {} more", items.size() - most));
+  return items.empty() ? "" : fmt::format(" {} {};", label, fmt::join(shown, ", "));
+}
+
+std::string contents_html(const machine::State& state) {
+  constexpr std::size_t most_queues = 6;
+  const auto name = [](const Name& text) { return printable(text, 24); };
+  std::vector<std::string> lines;
+  for (const auto& [queue_name, queue] : state.queues) {
+    std::string contents = first_few("ready", queue.ready, [&](const machine::Message& message) {
+      return name(message.id) + (message.priority ? fmt::format(" (priority {})", *message.priority) : "");
+    });
+    contents += first_few("held", queue.held, [&](const auto& entry) {
+      const Name& consumer = entry.second.consumer;
+      return name(entry.first.first) + (consumer.empty() ? "" : " by " + name(consumer));
+    });
+    contents +=
+        first_few("delayed", queue.delayed, [&](const auto& entry) { return name(entry.first.first); });
+    contents = contents.empty() ? " empty" : contents.substr(0, contents.size() - 1);
+    if (lines.size() < most_queues) lines.push_back(markup_text(name(queue_name) + ":" + contents));
+  }
+  return fmt::format("{}", fmt::join(lines, "<br>"));
+}
+
+/// By line, for the steps that are shown and that the judge accepts.
+std::map<std::size_t, std::string> contents_after(const Failure& failure, const Profile& profile,
+                                                  const std::vector<Exhibit>& shown) {
+  const Played& played = failure.played;
+  std::set<std::size_t> lines;
+  for (const Exhibit& exhibit : shown) lines.insert(exhibit.line);
+  std::map<std::size_t, std::string> contents;
+  Judge judge(profile, played.trace.header.slack_ms,
+              played.outcome.judge ? played.outcome.judge->notes().strategy : Strategy());
+  for (const Step& step : played.trace.steps) {
+    if (judge.accept(step) != Ruling::fine) break;
+    if (lines.contains(step.line)) contents[step.line] = contents_html(judge.state());
+  }
+  return contents;
+}
+
+std::string failure_html(const Failure& failure, const Profile& profile, std::size_t number) {
+  constexpr std::size_t most_lines = 200;
+  Violation violation = failure.violation;
+  if (const std::string needs = needs_text(failure); !needs.empty()) violation.hints.push_back(needs);
+  std::string html = fmt::format("<h2 id=\"failure-{}\">Line {} violates {}</h2>\n{}", number, violation.line,
+                                 failure.signature.rule_id, facts_html(violation, rule_broken_by(failure)));
+  html += fmt::format("<p>It failed in {} of {} replays. {}</p>\n", failure.replays_failed, failure.replays,
+                      failure.path.empty() ? "" : "The case is saved as " + markup_text(failure.path) + ".");
+  html += "<table class=\"steps\"><tr><th>line<th>step<th>what the queues held after it\n";
+  const std::vector<Exhibit> shown = folded_steps(failure.played.trace.steps, violation.line, most_lines);
+  std::map<std::size_t, std::string> contents = contents_after(failure, profile, shown);
+  for (const Exhibit& exhibit : shown) {
+    html += exhibit.line == 0
+                ? fmt::format("<tr class=\"fold\"><td>...<td>{}<td>\n", markup_text(exhibit.text))
+                : fmt::format("<tr{}><td>{}<td>{}<td>{}\n", exhibit.guilty ? R"( class="guilty")" : "",
+                              exhibit.line, markup_text(exhibit.text), contents[exhibit.line]);
+  }
+  return html + "</table>\n";
+}
+
+std::string row_html(const Row& row, const Findings& findings) {
+  std::string details = markup_text(row.details());
+  for (std::size_t number = findings.failures.size(); number > 0; --number) {
+    const Failure& failure = findings.failures[number - 1];
+    if (failure.signature.rule_id == row.rule_id)
+      details =
+          fmt::format("<a href=\"#failure-{}\">{}</a>", number, markup_text(message_of(failure.violation)));
+  }
+  return fmt::format("<tr><td>{0}<td class=\"{1}\">{1}<td>{2}\n", row.rule_id, name_of(row.status), details);
+}
+
+}  // namespace
+
+std::string campaign_page(const Findings& findings, const Profile& profile) {
+  std::string html = verdict_heading(findings.target, findings.verdict());
+  html += fmt::format("<p>Profile {}; {}</p>\n", markup_text(findings.profile),
+                      markup_text(effort_text(findings)));
+  if (!findings.trouble.empty())
+    html += fmt::format("<p><span class=\"undecided\">incomplete:</span> {}</p>\n",
+                        markup_text(findings.trouble));
+  for (const std::string& note : findings.notes) html += fmt::format("<p>note: {}</p>\n", markup_text(note));
+  for (std::size_t index = 0; index < findings.failures.size(); ++index)
+    html += failure_html(findings.failures[index], profile, index + 1);
+  html += "<h2>Rules</h2>\n<table class=\"rules\">\n";
+  for (const Row& row : rows_of(findings)) html += row_html(row, findings);
+  HtmlPage page;
+  page.add_markup(html + "</table>\n");
+  return page.text();
+}
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,12 @@
+// Implementations against rules.
+#pragma once
+
+#include "oracle/report/results.hpp"
+
+namespace mqspec::oracle {
+
+std::string grid_markdown(const std::vector<Result>& results);
+/// A whole page, with each implementation's faults below the grid.
+std::string grid_page(const std::vector<Result>& results);
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,112 @@
+#include "oracle/report/results.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "oracle/report/summary.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+Verdict worse_of(Verdict one, Verdict other) {
+  return one == Verdict::violates || other == Verdict::conforms ? one : other;
+}
+
+void add_shard(Result& whole, const Result& part) {
+  whole.verdict = worse_of(whole.verdict, part.verdict);
+  whole.steps += part.steps;
+  whole.scenarios += part.scenarios;
+  whole.cases += part.cases;
+  whole.parts.insert(part.parts.begin(), part.parts.end());
+  for (const Row& row : part.rows) {
+    const auto same = std::ranges::find(whole.rows, row.rule_id, &Row::rule_id);
+    if (same == whole.rows.end()) {
+      whole.rows.push_back(row);
+      continue;
+    }
+    const std::size_t exercised = same->exercised + row.exercised;
+    if (row.status > same->status) *same = row;
+    same->exercised = exercised;
+  }
+  for (const ReportedFault& fault : part.faults) {
+    if (std::ranges::count(whole.faults, fault.signature, &ReportedFault::signature) == 0)
+      whole.faults.push_back(fault);
+  }
+  for (const auto list : {&Result::notes, &Result::troubles}) {
+    for (const std::string& text : part.*list) {
+      if (std::ranges::count(whole.*list, text) == 0) (whole.*list).push_back(text);
+    }
+  }
+}
+
+void note_missing_shards(Result& result) {
+  std::vector<std::size_t> missing;
+  for (std::size_t shard = 1; shard <= result.shards; ++shard) {
+    if (!result.parts.contains(shard)) missing.push_back(shard);
+  }
+  if (missing.empty()) return;
+  result.verdict = worse_of(result.verdict, Verdict::undecided);
+  result.troubles.push_back(
+      fmt::format("of {} shards, these are missing: {}", result.shards, fmt::join(missing, ", ")));
+}
+
+}  // namespace
+
+std::vector<Result> merged(const std::vector<Result>& results) {
+  std::vector<Result> wholes;
+  // A shard that never reached its target knows neither its name nor its profile, so it goes last.
+  for (const bool has_played : {true, false}) {
+    for (const Result& part : results) {
+      if ((part.steps > 0) != has_played) continue;
+      const auto whole = std::ranges::find_if(wholes, [&](const Result& other) {
+        return other.shards == part.shards && !other.parts.contains(*part.parts.begin()) &&
+               (!has_played || (other.target == part.target && other.profile == part.profile));
+      });
+      whole != wholes.end() ? add_shard(*whole, part) : wholes.push_back(part);
+    }
+  }
+  std::ranges::for_each(wholes, note_missing_shards);
+  return wholes;
+}
+
+std::string result_text(const Result& result, const Colours& colours) {
+  std::string text = table_text(result.rows, colours);
+  for (const ReportedFault& fault : result.faults) {
+    text += fmt::format("{}: {}: {}\n", printable(fault.path),
+                        colours.bad("violates " + printable(fault.rule_id)), printable(fault.message));
+  }
+  for (const std::string& note : result.notes) text += fmt::format("note: {}\n", printable(note));
+  for (const std::string& trouble : result.troubles)
+    text += fmt::format("{} {}\n", colours.unsure("incomplete:"), printable(trouble));
+  text += fmt::format("{} and {}, {}, in {}\n", counted(result.scenarios, "scenario"),
+                      counted(result.cases, "random case"), counted(result.steps, "step"),
+                      counted(result.parts.size(), "shard"));
+  return text + verdict_text(result.target, result.profile, result.verdict, result.rows, colours);
+}
+
+JsonWriter result_json(const Result& result) {
+  std::vector<JsonWriter> faults;
+  for (const ReportedFault& fault : result.faults) {
+    faults.emplace_back()
+        .add("rule", fault.rule_id)
+        .add("message", fault.message)
+        .add("case", fault.path)
+        .add("fault", fault.signature);
+  }
+  std::vector<std::string> unchecked;
+  for (const Row& row : result.rows) {
+    if (row.status == Status::unchecked) unchecked.push_back(row.rule_id);
+  }
+  JsonWriter json;
+  json.add("target", result.target).add("verdict", verdict_name(result.verdict)).add("steps", result.steps);
+  json.add("violations", faults).add("profile", result.profile).add("scenarios", result.scenarios);
+  json.add("cases", result.cases)
+      .add("rules", rows_json(result.rows))
+      .add("warnings", result.notes)
+      .add("unchecked", unchecked);
+  if (!result.troubles.empty()) json.add("message", fmt::format("{}", fmt::join(result.troubles, "; ")));
+  return json;
+}
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,41 @@
+// What `mqspec test --json` printed, read back and with shards put together.
+#pragma once
+
+#include "oracle/format/trace/json_writer.hpp"
+#include "oracle/report/rule_table.hpp"
+
+namespace mqspec::oracle {
+
+struct ReportedFault {
+  std::string rule_id;
+  std::string message;
+  std::string path;
+  std::string signature;  ///< The same in each shard that met it.
+};
+
+struct Result {
+  std::string file;
+  std::string target{};
+  Name profile{};
+  Verdict verdict = Verdict::conforms;
+  std::size_t steps = 0;
+  std::size_t scenarios = 0;
+  std::size_t cases = 0;
+  std::size_t shards = 1;
+  std::set<std::size_t> parts{};  ///< The shards that it covers, from 1.
+  Rows rows{};
+  std::vector<ReportedFault> faults{};
+  std::vector<std::string> notes{};
+  std::vector<std::string> troubles{};
+};
+
+/// One for each record of the file. Throws InputError.
+std::vector<Result> read_results(const std::string& path);
+
+/// The shards of one target and profile become one result, which is undecided if one is missing.
+std::vector<Result> merged(const std::vector<Result>& results);
+
+std::string result_text(const Result& result, const Colours& colours);
+JsonWriter result_json(const Result& result);
+
+}  // namespace mqspec::oracle

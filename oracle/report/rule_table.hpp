@@ -1,0 +1,38 @@
+// What became of each rule in a campaign.
+#pragma once
+
+#include "oracle/report/text_report.hpp"
+#include "oracle/run/campaign/findings.hpp"
+
+namespace mqspec::oracle {
+
+/// Where several runs disagree, the later one here stands.
+enum class Status : std::uint8_t { skipped, passed, unchecked, known, failed };
+inline constexpr auto status_names =
+    std::to_array<std::string_view>({"skipped", "passed", "unchecked", "known", "failed"});
+constexpr const auto& names_of(Status /*value*/) { return status_names; }
+
+struct Row {
+  std::string rule_id;
+  Status status = Status::skipped;
+  std::size_t exercised = 0;
+  std::string remark{};
+
+  /// How often it passed, or else the remark.
+  [[nodiscard]] std::string details() const {
+    return status == Status::passed ? counted(exercised, "time") : remark;
+  }
+};
+using Rows = std::vector<Row>;
+
+/// One for each rule, and one for a crash or a hang if there was one.
+Rows rows_of(const Findings& findings);
+std::size_t count_rows(const Rows& rows, Status status);
+std::string stale_message(const KnownResult& known);
+
+std::string table_text(const Rows& rows, const Colours& colours);
+/// The last line of a report.
+std::string verdict_text(const std::string& target, const Name& profile, Verdict verdict, const Rows& rows,
+                         const Colours& colours);
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,88 @@
+#include "oracle/run/campaign/probing.hpp"
+
+#include <fmt/ranges.h>
+
+#include "oracle/generate/suiting.hpp"
+#include "oracle/generate/texts.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+class Prober {
+ public:
+  Prober(Player& player, const Profile& profile) : player_(player), profile_(profile) {
+    const Features& offered = player.features();
+    Publish publish{"q", "m"};
+    if (offered.has(Op::publish, "key")) publish.key = "k";
+    if (offered.has(Op::publish, "session")) publish.session = "k";
+    if (offered.has(Op::publish, "dedup")) publish.dedup = "k";
+    if (offered.has(Op::publish, "body")) publish.body = "b";
+    plain_ = {{Declare{"q"}}, {publish}};
+    if (offered.has(Op::exchange) && offered.has(Op::bind, "routing_key"))
+      plain_.insert(plain_.end(), {{Exchange{"e"}}, {Bind{"e", "q", "k"}}});
+    plain_.push_back(offered.has(Op::get) ? Move{Get{"q", offered.has(Op::get, "consumer") ? "c" : ""}}
+                                          : Move{Consume{"q", "c"}});
+  }
+
+  [[nodiscard]] bool has(Text kind) const { return room_taken(plain_, kind).bytes > 0; }
+
+  /// A target that fails at random gets another chance.
+  bool takes(Text kind, const std::string& prefix) {
+    constexpr std::size_t tries = 3;
+    Moves moves = plain_;
+    rename(moves, kind, [&](std::size_t, const std::string& old, const FieldText&) { return prefix + old; });
+    for (std::size_t tried = 0; tried < tries; ++tried) {
+      const Played played =
+          player_.play(profile_, moves, tried + 1 < tries ? Patience::hasty : Patience::normal);
+      const bool was_refused =
+          played.ending == Ending::undriveable ||
+          (played.ending == Ending::violates && played.trace.steps.back().observation.error);
+      if (!was_refused && (kind != Text::name || !played.failed())) return true;
+      if (player_.remote() != nullptr) player_.remote()->start_afresh();
+    }
+    return false;
+  }
+
+ private:
+  Player& player_;
+  const Profile& profile_;
+  Moves plain_;
+};
+
+}  // namespace
+
+Limits probe_limits(Player& player, const Profile& profile, std::vector<std::string>& notes) {
+  Prober prober(player, profile);
+  Limits limits;
+  // If even this fails, the run will say why. Until that is fixed, names stay ordinary.
+  if (!prober.takes(Text::name, "")) return {.name_bytes = 1, .ascii_names = true};
+  std::vector<std::string> found;
+  for (const TextKind& kind : text_kinds) {
+    if (!prober.has(kind.text)) continue;
+    if (!prober.takes(kind.text, "\u00e9\U0001F600")) {
+      limits.*kind.ascii = true;
+      found.push_back(fmt::format("{} = true", kind.ascii_key));
+    }
+    const Number longest =
+        std::min<Number>(room_for(kind.text, Limits()).bytes, kind.text == Text::name ? 1025 : 65'537);
+    Number taken = 1;
+    for (Number bytes = 16; taken < longest; bytes *= 2) {
+      const Number tried = std::min(bytes + 1, longest);
+      if (!prober.takes(kind.text, std::string(static_cast<std::size_t>(tried - 1), 'x'))) break;
+      taken = tried;
+    }
+    if (taken == longest) continue;
+    // A few bytes are kept for the prefixes, which grow as the run goes on.
+    limits.*kind.bytes = kind.text == Text::name ? taken + kind.added_bytes - 12 : taken;
+    found.push_back(fmt::format("{} = {}", kind.bytes_key, limits.*kind.bytes));
+  }
+  if (!found.empty()) {
+    notes.push_back(
+        fmt::format("the target states no limits, and fails on some unusual names or values, so "
+                    "the random cases keep to {}. With limits stated, such a failure is reported",
+                    fmt::join(found, ", ")));
+  }
+  return limits;
+}
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,31 @@
+// What tells one fault from another, going by its plainest case.
+#pragma once
+
+#include "oracle/run/play/player.hpp"
+
+namespace mqspec::oracle {
+
+struct Signature {
+  std::string rule_id;
+  Effect effect = Effect::other;
+  Features triggers{};
+  std::set<std::string> oddities{};  ///< The unusual values that it needs.
+  std::size_t steps = 0;
+  bool is_rough = false;  ///< Chance or lack of time may have left more in the case than it needs.
+
+  [[nodiscard]] bool is_long() const { return steps > 100; }
+  [[nodiscard]] bool matches(const Signature& other) const;
+  /// Whether a fault that showed like this could, in a plainer case, show like that.
+  [[nodiscard]] bool may_also_show_as(const Signature& plainer) const;
+  /// Equal for most cases of one fault.
+  [[nodiscard]] std::string text() const;
+};
+
+/// The rule that a failed case broke, or crash_id or hang_id.
+std::string rule_id_of(const Profile& profile, const Played& played);
+Signature signature_of(const Profile& profile, const Played& played);
+
+/// Each large or unusual value in a case, such as "id_bytes", with the words for it.
+std::map<std::string, std::string> oddities_of(const Played& played);
+
+}  // namespace mqspec::oracle

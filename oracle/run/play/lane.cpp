@@ -1,0 +1,96 @@
+#include "oracle/run/play/lane.hpp"
+
+#include <charconv>
+
+#include "oracle/format/trace/trace_writer.hpp"
+#include "oracle/generate/texts.hpp"
+#include "oracle/io/output.hpp"
+#include "oracle/io/transcript.hpp"
+
+namespace mqspec::oracle {
+
+Lane::Lane(Player& player, Mailboxes& mailboxes)
+    : player_(player),
+      mailboxes_(&mailboxes),
+      number_(mailboxes.size()),
+      prefix_(std::to_string(number_) + "_") {
+  mailboxes.emplace_back();
+}
+
+void Lane::enter() {
+  if (number_ > 0) return;
+  if (player_.transcript_ != nullptr) player_.transcript_->sent(JsonWriter().add("op", Op::reset).text());
+  player_.target_.reset();
+}
+
+Command Lane::outer(Command command) const {
+  for_each_text(command, [&](Text kind, const FieldText&, std::string& text) {
+    if (kind == Text::name || kind == Text::id) text.insert(0, prefix_);
+  });
+  return command;
+}
+
+bool Lane::can_send(const Command& command) const {
+  return player_.remote_ == nullptr || player_.remote_->can_send(outer(command));
+}
+
+Observation Lane::send(const Command& command) {
+  if (player_.transcript_ != nullptr) {
+    JsonWriter json;
+    write_command(json, command);
+    player_.transcript_->sent(json.text());
+  }
+  try {
+    return player_.target_.apply(command);
+  } catch (const TargetTrouble&) {
+    throw;
+  } catch (const OutputError&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw TargetTrouble(TargetTrouble::Kind::crash,
+                        "the target threw an exception: " + printable(error.what()));
+  }
+}
+
+void Lane::receive(Op op, Observation& observation, bool is_a_batch) {
+  if (player_.transcript_ != nullptr && (op != Op::poll || !observation.pushed.empty())) {
+    JsonWriter json;
+    write_observation(json, op, observation, is_a_batch);
+    player_.transcript_->received(json.text());
+  }
+  if (!is_shared()) return;
+  for (Push& push : observation.pushed) {
+    std::size_t lane = number_;
+    std::from_chars(push.consumer.data(), push.consumer.data() + push.consumer.size(), lane);
+    (*mailboxes_)[lane < mailboxes_->size() ? lane : number_].push_back(std::move(push));
+  }
+  observation.pushed = std::exchange((*mailboxes_)[number_], {});
+  const auto strip = [&](Name& name) {
+    if (name.starts_with(prefix_)) name.erase(0, prefix_.size());
+  };
+  for (Push& push : observation.pushed) strip(push.consumer);
+  for_each_delivery(observation, [&](Delivery& delivery) {
+    strip(delivery.id);
+    if (delivery.origin) strip(*delivery.origin);
+  });
+}
+
+Observation Lane::apply(const Command& command) {
+  Observation observation = is_shared() ? send(outer(command)) : send(command);
+  if (is_shared() || player_.transcript_ != nullptr)
+    receive(op_of(command), observation, asks_for_a_batch(command));
+  return observation;
+}
+
+std::vector<Push> Lane::poll() {
+  Observation observation{.pushed = player_.remote_ != nullptr ? player_.remote_->poll_among(prefix_)
+                                                               : player_.target_.poll()};
+  receive(Op::poll, observation, false);
+  return std::move(observation.pushed);
+}
+
+std::optional<Number> Lane::peek_count(const Name& queue) {
+  return player_.remote_->peek_count(prefix_ + queue);
+}
+
+}  // namespace mqspec::oracle

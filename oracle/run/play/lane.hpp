@@ -1,0 +1,39 @@
+// One case's way to the target.
+#pragma once
+
+#include "oracle/run/play/player.hpp"
+
+namespace mqspec::oracle {
+
+/// The pushes that have come for each of the cases that are played side by side.
+using Mailboxes = std::vector<std::vector<Push>>;
+
+class Lane {
+ public:
+  /// For a case that has the target to itself.
+  explicit Lane(Player& player) : player_(player) {}
+  /// For one of several. Its names and ids get a prefix, and it sees only its own pushes.
+  Lane(Player& player, Mailboxes& mailboxes);
+
+  [[nodiscard]] bool is_shared() const { return mailboxes_ != nullptr; }
+
+  /// Starts the target afresh, unless others are using it.
+  void enter();
+  [[nodiscard]] bool can_send(const Command& command) const;
+  /// An exception from the target becomes a TargetTrouble.
+  Observation apply(const Command& command);
+  std::vector<Push> poll();
+  std::optional<Number> peek_count(const Name& queue);
+
+ private:
+  [[nodiscard]] Command outer(Command command) const;
+  Observation send(const Command& command);
+  void receive(Op op, Observation& observation, bool is_a_batch);
+
+  Player& player_;
+  Mailboxes* mailboxes_ = nullptr;
+  std::size_t number_ = 0;
+  std::string prefix_;
+};
+
+}  // namespace mqspec::oracle

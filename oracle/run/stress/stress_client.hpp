@@ -1,0 +1,215 @@
+// One of the clients of a stress run.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+#include "oracle/format/trace/trace_writer.hpp"
+#include "oracle/io/dice.hpp"
+#include "oracle/io/interrupt.hpp"
+#include "oracle/run/stress/stress.hpp"
+
+namespace mqspec::oracle {
+
+struct Workload {
+  Declare queue;
+  bool has_priorities = false;
+  bool has_keys = false;
+  bool has_requeues = false;
+};
+
+/// The messages that have been published and never pushed, for all clients to see.
+class Awaited {
+ public:
+  explicit Awaited(std::size_t clients) : publishers_(clients) {}
+
+  void add(const Name& id) {
+    const std::lock_guard lock(mutex_);
+    ids_.insert(id);
+  }
+  void remove(const Name& id) {
+    const std::lock_guard lock(mutex_);
+    if (ids_.erase(id) > 0) last_change_ = Clock::now();
+  }
+  void note_last_publish() {
+    const std::lock_guard lock(mutex_);
+    --publishers_;
+    last_change_ = Clock::now();
+  }
+  bool is_worth_waiting(Milliseconds deadline) {
+    const std::lock_guard lock(mutex_);
+    return publishers_ > 0 || (!ids_.empty() && Clock::now() - last_change_ < deadline);
+  }
+  /// For when the clients are done.
+  [[nodiscard]] const std::set<Name>& ids() const { return ids_; }
+
+ private:
+  std::mutex mutex_;
+  std::set<Name> ids_;
+  std::size_t publishers_;
+  Clock::time_point last_change_;
+};
+
+class StressClient {
+ public:
+  StressClient(std::unique_ptr<Target> target, std::size_t number, const Features& features,
+               const Profile& profile, const StressOptions& options, Awaited& awaited)
+      : target_(std::move(target)),
+        number_(number),
+        features_(features),
+        profile_(profile),
+        push_deadline_(options.push_deadline),
+        awaited_(awaited),
+        dice_(options.seed, number) {}
+
+  /// Phases of filling and of draining take turns, so that the history has backlogs and empty queues.
+  void run(const std::vector<Workload>& workloads, std::atomic<Number>& steps_left,
+           Clock::time_point origin) {
+    origin_ = origin;
+    guarded(steps_left, [&] {
+      if (!gets()) subscribe(workloads);
+      for (Number left = steps_left--; left > 0 && !is_interrupted(); left = steps_left--) {
+        const Workload& workload = dice_.among(workloads);
+        const bool is_filling = left / 500 % 2 == 0;
+        if (!unsettled_.empty() && (gets() || dice_.percent(is_filling ? 40 : 90))) {
+          settle();
+        } else if (workload.has_requeues ? number_ == 0 : !gets() || dice_.percent(is_filling ? 65 : 30)) {
+          publish(workload);
+        } else if (gets()) {
+          get(workload);
+        } else {
+          note_pushes(target_->poll());
+          ++steps_left;
+        }
+      }
+    });
+    awaited_.note_last_publish();
+    if (!gets() && trouble.empty()) guarded(steps_left, [&] { await_pushes(); });
+  }
+
+  std::vector<std::pair<Time, std::string>> lines;
+  std::string trouble;
+
+ private:
+  [[nodiscard]] bool gets() const { return features_.has(Op::get); }
+
+  void guarded(std::atomic<Number>& steps_left, const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const TargetTrouble& error) {
+      trouble = error.what();
+      steps_left = 0;
+    } catch (const Interrupted&) {
+      steps_left = 0;
+    }
+  }
+
+  /// Never the same twice, since equal times would leave the order of its pushes open.
+  Time now() {
+    last_time_ =
+        std::max(last_time_ + 1, static_cast<Time>(std::chrono::nanoseconds(Clock::now() - origin_).count()));
+    return last_time_;
+  }
+
+  void subscribe(const std::vector<Workload>& workloads) {
+    const bool has_a_window = features_.has(Op::consume, "prefetch") && features_.has(Op::ack);
+    for (const Workload& workload : workloads) {
+      const Name consumer = fmt::format("{}{}", workload.queue.queue, number_);
+      subscriptions_[consumer] = &workload;
+      perform(Consume{workload.queue.queue, consumer, has_a_window ? Priority(2) : std::nullopt});
+    }
+  }
+
+  void note_pushes(std::vector<Push> pushes) {
+    for (Push& push : pushes) {
+      push.delivery.sequence.reset();
+      awaited_.remove(push.delivery.id);
+      if (const auto found = subscriptions_.find(push.consumer); found != subscriptions_.end())
+        plan_to_settle(*found->second, push.delivery.id);
+      Entry entry{.op = Op::push,
+                  .header = {},
+                  .step = {.observation = {.pushed = {std::move(push)}}},
+                  .call = {},
+                  .returned = now(),
+                  .client = std::to_string(number_),
+                  .sequence = {}};
+      lines.emplace_back(*entry.returned, entry_json(entry).line());
+    }
+  }
+
+  void await_pushes() {
+    for (bool is_last = false; !is_last;) {
+      // The last poll begins after the time is up, so a pause of our own blames nobody.
+      is_last = !awaited_.is_worth_waiting(push_deadline_);
+      note_pushes(target_->poll());
+      if (unsettled_.empty() && !is_last) pause_for(Milliseconds(1));
+      while (!unsettled_.empty()) settle();
+    }
+  }
+
+  void plan_to_settle(const Workload& workload, const Name& id) {
+    const bool requeues = workload.has_requeues && dice_.percent(25);
+    if (requeues || features_.has(Op::ack))
+      unsettled_.push_back({requeues ? Settlement::requeue : Settlement::ack, workload.queue.queue, id});
+  }
+
+  void settle() {
+    const Settle command = unsettled_.front();
+    unsettled_.pop_front();
+    perform(command);
+  }
+
+  Observation perform(Command command) {
+    Entry entry;
+    entry.op = op_of(command);
+    entry.step.command = std::move(command);
+    entry.client = std::to_string(number_);
+    entry.call = now();
+    try {
+      entry.step.observation = target_->apply(entry.step.command);
+    } catch (...) {
+      lines.emplace_back(*entry.call, entry_json(entry).line());
+      throw;
+    }
+    entry.returned = now();
+    if (entry.step.observation.got)
+      entry.step.observation.got->sequence.reset();  // A long history cannot check it.
+    std::vector<Push> pushes = std::exchange(entry.step.observation.pushed, {});
+    lines.emplace_back(*entry.call, entry_json(entry).line());
+    note_pushes(std::move(pushes));
+    return entry.step.observation;
+  }
+
+  void publish(const Workload& workload) {
+    Publish command{workload.queue.queue, fmt::format("{}.{}", number_, lines.size())};
+    if (workload.has_priorities)
+      command.priority = std::clamp(dice_.between(0, 5), profile_.least_priority, profile_.most_priority);
+    if (workload.has_keys) command.key = fmt::format("k{}", dice_.below(12));
+    if (!gets()) awaited_.add(command.id);
+    if (perform(command).error) awaited_.remove(command.id);
+  }
+
+  void get(const Workload& workload) {
+    const Get command{.queue = workload.queue.queue,
+                      .ack = !workload.has_requeues && features_.has(Op::get, "ack")};
+    const std::optional<Delivery> got = perform(command).got;
+    if (got && !command.ack) plan_to_settle(workload, got->id);
+  }
+
+  std::unique_ptr<Target> target_;
+  std::size_t number_;
+  const Features& features_;
+  const Profile& profile_;
+  Milliseconds push_deadline_;
+  Awaited& awaited_;
+  Dice dice_;
+  Clock::time_point origin_;
+  Time last_time_ = 0;
+  std::deque<Settle> unsettled_;
+  std::map<Name, const Workload*> subscriptions_;
+};
+
+}  // namespace mqspec::oracle
