@@ -79,10 +79,7 @@ void settings(Bytes bytes) {
   if (!parser.load_reply(text)) return;
   for (const Op op : {Op::get, Op::count, Op::poll, Op::publish}) try_to([&] { parser.reply_to(op); });
 
-  try_to([&] {
-    const Greeting greeting = parser.greeting();
-    features_of({greeting.name, greeting.ops, greeting.fields});
-  });
+  try_to([&] { features_of(parser.greeting().capabilities); });
 }
 
 }  // namespace mqspec::fuzz

@@ -151,7 +151,13 @@ bool expired_while_held(CurrentStep& step, const Message& message) {
 void notice_expiry(CurrentStep& step, Queue& queue) {
   while (const Message* message = next_noticed(step, queue)) {
     step.cite(Rule::ttl_notice);
-    kill(step, queue, take_in_order(step, queue, *message), Rule::ttl_expiry);
+    // One that comes back expired has no order with those that the same close brought to their limit.
+    const auto letters = step.in_transit.find(queue.name());
+    const bool dies_with_them =
+        letters != step.in_transit.end() &&
+        (message->ready_by == Rule::close_returns || message->ready_by == Rule::cancel_keeps);
+    kill(step, queue, take_in_order(step, queue, *message), Rule::ttl_expiry,
+         dies_with_them ? letters->second.back().batch : 0);
   }
 }
 

@@ -16,7 +16,7 @@ void clear_field(Command& command, Field cleared) {
 
 void add_edits_of_texts(const Moves& moves, std::vector<Edit>& edits) {
   for (const TextKind& kind : text_kinds) {
-    if (is_ordinary(room_taken(moves, kind.text))) continue;
+    if (is_ordinary(room_taken(moves, kind.text)) && !has_a_prefix_of_another(moves, kind.text)) continue;
     edits.emplace_back([&kind](Moves& all) {
       rename(all, kind.text, [&](std::size_t index, const std::string&, const FieldText& about) {
         const char letter =

@@ -16,16 +16,18 @@ RuleText rule_broken_by(const Failure& failure) {
 
 std::string needs_text(const Failure& failure) {
   constexpr std::size_t deep = 60;
-  std::map<std::string, std::string> oddities = oddities_of(failure.played);
+  std::map<std::string, Oddity> oddities = oddities_of(failure.played);
   if (failure.played.deepest_backlog > deep)
-    oddities["backlog"] = fmt::format("a backlog of {}", failure.played.deepest_backlog);
+    oddities["backlog"] = {fmt::format("a backlog of {}", failure.played.deepest_backlog), "backlog"};
   if (oddities.empty()) return "";
-  std::vector<std::string> limits;
+  std::set<std::string_view> limits;
   std::vector<std::string> needs;
-  for (const auto& [limit, words] : oddities) {
-    limits.push_back(limit);
-    needs.push_back(words);
+  needs.reserve(oddities.size());
+  for (const auto& [kind, oddity] : oddities) {
+    if (!oddity.limit.empty()) limits.insert(oddity.limit);
+    needs.push_back(oddity.words);
   }
+  if (limits.empty()) return fmt::format("this case has {}", fmt::join(needs, " and "));
   return fmt::format(
       "this case has {}. If that is past a limit by design, state {} among the target's limits",
       fmt::join(needs, " and "), fmt::join(limits, " or "));

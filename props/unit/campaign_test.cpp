@@ -100,7 +100,7 @@ TEST(Steering, FindsAFaultBehindAShallowOne) {
   for (const Failure& failure : random_campaign(*props::make_faulty_target(both), 1500, 6).failures)
     rules.insert(failure.signature.rule_id);
   EXPECT_TRUE(rules.contains("count.ready"));
-  EXPECT_TRUE(rules.contains("requeue.position"));
+  EXPECT_TRUE(rules.contains("priority.order"));
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ std::vector<std::size_t> Causes::instances_of(const Failure& failure) {
 
 bool Causes::could_explain(const Played& played) const {
   const Features used = features_of(played.moves);
-  const std::map<std::string, std::string> oddities = oddities_of(played);
+  const std::map<std::string, Oddity> oddities = oddities_of(played);
   return std::ranges::any_of(causes_, [&](const Cause& cause) {
     const Signature& signature = cause.signature;
     return used.includes(signature.triggers) && 2 * played.trace.steps.size() >= signature.steps &&

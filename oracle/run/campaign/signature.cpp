@@ -29,7 +29,11 @@ bool Signature::may_also_show_as(const Signature& plainer) const {
 
 bool Signature::matches(const Signature& other) const {
   constexpr std::size_t spare_steps = 6;
-  if (oddities != other.oddities || is_long() != other.is_long()) return false;
+  // A value that is cut, wrapped or confused with another can show in any way.
+  if (!oddities.empty() || !other.oddities.empty())
+    return std::ranges::any_of(oddities,
+                               [&](const std::string& oddity) { return other.oddities.contains(oddity); });
+  if (is_long() != other.is_long()) return false;
   const std::size_t factor = is_long() ? 4 : 2;
   const bool is_of_a_size =
       std::max(steps, other.steps) <= (factor * std::min(steps, other.steps)) + spare_steps;
@@ -43,9 +47,10 @@ bool Signature::matches(const Signature& other) const {
 }
 
 std::string Signature::text() const {
+  if (!oddities.empty()) return fmt::format("{}", fmt::join(oddities, " "));
   std::vector<std::string> words{std::string(symptom_of(*this))};
   for (const Feature feature : triggers.list()) words.push_back(feature.name());
-  words.insert(words.end(), oddities.begin(), oddities.end());
+
   if (is_long()) words.emplace_back("long");
   return fmt::format("{}", fmt::join(words, " "));
 }
@@ -57,21 +62,36 @@ std::string rule_id_of(const Profile& profile, const Played& played) {
   return std::string(text_of(explain(subject, played.outcome).rule).id);
 }
 
-std::map<std::string, std::string> oddities_of(const Played& played) {
+std::map<std::string, Oddity> oddities_of(const Played& played) {
   constexpr Number longest_usual_text = 24;
   constexpr Number largest_usual_number = 30;
-  std::map<std::string, std::string> oddities;
+  constexpr Number longest_usual_ms = 10'000;
+  constexpr Number hour_ms = 3'600'000;  // Stands for never.
+  std::map<std::string, Oddity> oddities;
   for (const TextKind& kind : text_kinds) {
     const Room taken = room_taken(played.moves, kind.text);
     if (taken.bytes > longest_usual_text)
-      oddities.emplace(kind.bytes_key, fmt::format("{} bytes in one {}", taken.bytes, kind.noun));
-    if (!taken.ascii) oddities.emplace(kind.ascii_key, fmt::format("more than ASCII in one {}", kind.noun));
+      oddities.emplace(kind.bytes_key,
+                       Oddity{fmt::format("{} bytes in one {}", taken.bytes, kind.noun), kind.bytes_key});
+    if (!taken.ascii)
+      oddities.emplace(kind.ascii_key,
+                       Oddity{fmt::format("more than ASCII in one {}", kind.noun), kind.ascii_key});
+    if (kind.text != Text::body && has_a_prefix_of_another(played.moves, kind.text))
+      oddities.emplace(fmt::format("{}_prefix", kind.noun),
+                       Oddity{fmt::format("one {} that starts with another", kind.noun)});
   }
-  for (const auto& [field, number] : numbers_in(played.moves)) {
-    const bool is_for_the_profile =
-        field == "priority" || field == "max_priority" || field == "partitions" || field == "partition";
-    if (number > largest_usual_number && !is_for_the_profile)
-      oddities["number"] = fmt::format("{} {}", field.name(), number);
+  Moves moves = played.moves;
+  for (Move& move : moves) {
+    edit_numbers(move.command, [&](Field field, const FieldText& about, Number number) {
+      const bool is_for_the_profile =
+          field == "priority" || field == "max_priority" || field == "partitions" || field == "partition";
+      const bool is_large = about.role == Role::duration
+                                ? number > longest_usual_ms && number != hour_ms && field != "ms"
+                                : number > largest_usual_number;
+      if (is_large && !is_for_the_profile)
+        oddities[std::string(field.name())] = {fmt::format("{} {}", field.name(), number), "number"};
+      return number;
+    });
   }
   return oddities;
 }

@@ -25,7 +25,12 @@ struct Signature {
 std::string rule_id_of(const Profile& profile, const Played& played);
 Signature signature_of(const Profile& profile, const Played& played);
 
-/// Each large or unusual value in a case, such as "id_bytes", with the words for it.
-std::map<std::string, std::string> oddities_of(const Played& played);
+/// A large or unusual value in a case.
+struct Oddity {
+  std::string words;
+  std::string_view limit{};  ///< The one of a target's limits that would rule it out, if any.
+};
+/// By kind, such as "id_bytes" or "prefetch".
+std::map<std::string, Oddity> oddities_of(const Played& played);
 
 }  // namespace mqspec::oracle
