@@ -1,5 +1,5 @@
-// A faulty target as an adapter: faulty_adapter NAME [hidden] [late]. "none" is a correct one. Alone, it
-// lists the names.
+// A faulty target as an adapter: faulty_adapter NAME [hidden] [late] [push-only]. "none" is a correct one.
+// Alone, it lists the names.
 #include <algorithm>
 #include <iostream>
 
@@ -17,7 +17,8 @@ int main(int count, char** arguments) {
   const auto fault = std::ranges::find(all_faults(), words.front(), &Fault::name);
   if (fault == all_faults().end() && words.front() != "none") return 2;
   const Disguise disguise{std::ranges::count(words, "hidden") > 0,
-                          std::ranges::count(words, "late") > 0 ? 3 : -1};
+                          std::ranges::count(words, "late") > 0 ? 3 : -1,
+                          std::ranges::count(words, "push-only") > 0};
   std::ios::sync_with_stdio(false);
   mqspec::oracle::serve(*make_faulty_target(fault == all_faults().end() ? Fault{"none"} : *fault, disguise),
                         std::cin);

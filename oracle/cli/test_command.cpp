@@ -58,7 +58,7 @@ CampaignOptions campaign_for(const Options& options) {
   campaign.time = options.time;
   campaign.goes_deep = options.time.has_value();
   campaign.rules = rules_for(options);
-  if (!options.time && !options.cases) campaign.time = std::chrono::seconds(15);
+  if (!options.time && !options.cases) campaign.time = std::chrono::seconds(12);
   if (!options.known.empty()) campaign.known = load_known_failures(options.known);
   return campaign;
 }

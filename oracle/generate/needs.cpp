@@ -46,6 +46,7 @@ Needs needs_of(Rule rule, const Profile& profile) {
     case Rule::delivery_redelivered:
     case Rule::dead_letter_count:
     case Rule::sequence_rises:
+    case Rule::sequence_stays:
       return {};
     case Rule::declare_immutable:
     case Rule::declare_range:
@@ -65,7 +66,6 @@ Needs needs_of(Rule rule, const Profile& profile) {
     case Rule::settle_held:
       return settle;
     case Rule::requeue_position:
-    case Rule::sequence_stays:
       return one(Op::requeue);
     case Rule::push_eager:
     case Rule::push_subscribed:
@@ -84,7 +84,7 @@ Needs needs_of(Rule rule, const Profile& profile) {
     case Rule::route_fanout:
       return routes;
     case Rule::route_each:
-      return routes + one(Op::declare, "max_length") + one(Op::declare, "overflow");
+      return routes + any_of({{Op::declare, "overflow"}, {Op::declare, "max_bytes"}, {Op::fail}});
     case Rule::partition_round_robin:
     case Rule::partition_order:
       return partitions;
@@ -113,7 +113,11 @@ Needs needs_of(Rule rule, const Profile& profile) {
     case Rule::lease_expiry:
       return lease;
     case Rule::lease_late:
-      return lease + settle + any_of({{Op::ack, "delivery"}, {Op::requeue, "delivery"}});
+      return any_of({{Op::declare, "lease_ms"}, {Op::get, "lease_ms"}, {Op::extend}}) + one(Op::advance) +
+             any_of({{Op::ack, "delivery"},
+                     {Op::requeue, "delivery"},
+                     {Op::reject, "delivery"},
+                     {Op::extend, "delivery"}});
     case Rule::lease_extend:
       return one(Op::extend) + one(Op::advance);
     case Rule::lease_own:
@@ -136,7 +140,7 @@ Needs needs_of(Rule rule, const Profile& profile) {
       return one(Op::publish, "dedup") +
              (profile.default_dedup_ms > 0 ? Needs() : one(Op::declare, "dedup_ms"));
     case Rule::batch_size:
-      return one(Op::get, "max");
+      return any_of({{Op::get, "max"}, {Op::peek, "max"}});
     case Rule::peek_next:
       return one(Op::peek);
     case Rule::body_unchanged:

@@ -17,15 +17,18 @@ void switch_features_off(Dice& dice, const Profile& profile, const CaseLimits& l
   // A case with a real restart is too slow to be timed.
   if (real_clock && limits.wanted.has(Op::advance)) features.remove({Op::restart});
   keep_if(dice.percent(real_clock ? 10 : 15), {{Op::restart}});
-  const bool may_be_timed = (dice.percent(real_clock ? 60 : 28) || limits.wanted.has(Op::advance)) &&
+  const bool may_be_timed = (dice.percent(real_clock ? 85 : 28) || limits.wanted.has(Op::advance)) &&
                             features.has(Op::advance) && !(real_clock && features.has(Op::restart));
   keep_if(dice.percent(70), {{Op::publish, "priority"}, {Op::declare, "max_priority"}});
   keep_if(dice.percent(45) && profile.accepts_partitions, {{Op::declare, "partitions"}});
   keep_if(dice.percent(45), {{Op::publish, "key"}});
   keep_if(dice.percent(20) && profile.accepts_max_bytes, {{Op::declare, "max_bytes"}, {Op::publish, "size"}});
   keep_if(dice.percent(35), {{Op::fail}, {Op::recover}});
-  keep_if(dice.percent(25) && features.has(Op::exchange) && features.has(Op::bind),
-          {{Op::exchange}, {Op::bind}});
+  keep_if(dice.percent(25), {{Op::exchange}, {Op::bind}});
+  if (!features.has(Op::exchange) || !features.has(Op::bind)) {
+    features.remove({Op::exchange});
+    features.remove({Op::bind});
+  }
   keep_if(dice.percent(60) || !features.has(Op::get), {{Op::consume}, {Op::cancel}});
   keep_if(dice.percent(25), {{Op::purge}});
 
@@ -82,8 +85,8 @@ Declare draw_queue(Dice& dice, const Profile& profile, const CaseLimits& limits,
     queue.max_priority = std::clamp(is_unusual(dice, limits) ? around_a_power_of_two(dice, 2, 16)
                                                              : dice.one_of({3, 1, 2, 5, 10, 10, 255, 255, 0}),
                                     profile.least_max_priority, profile.most_max_priority);
-    // A broker may keep a store for each level, which makes many levels slow to declare.
-    if (limits.real_clock && queue.max_priority > 10 && dice.percent(80))
+    // A broker may keep a store for each level, which makes many levels slow to declare and to delete.
+    if (limits.real_clock && queue.max_priority > 10 && (plan.is_timed || dice.percent(92)))
       queue.max_priority = std::max<Number>(5, profile.least_max_priority);
   }
   if (uses("partitions", 85))

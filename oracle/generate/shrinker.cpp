@@ -83,7 +83,7 @@ class ThresholdFinder {
       const std::size_t tried = taken == 0 && whole.size() > slow_case ? 1 : (taken + too_much) / 2;
       std::vector<Moves> candidate{whole};
       take(candidate.front(), tried);
-      std::optional<Moves> smaller = attempts_.play(candidate);
+      std::optional<Moves> smaller = attempts_.play(candidate).best;
       (smaller ? taken : too_much) = tried;
       if (smaller) moves_ = std::move(*smaller);
     }
@@ -93,6 +93,42 @@ class ThresholdFinder {
   Moves& moves_;
   const Attempts& attempts_;
 };
+
+/// All of the edits at once, as far as they change commands in place or delete some.
+Moves combined(const Moves& original, std::span<const Edit> edits) {
+  Moves changed = original;
+  std::set<std::size_t, std::greater<>> deleted;
+  for (const Edit& edit : edits) {
+    Moves alone = original;
+    edit(alone);
+    if (alone.size() == original.size()) {
+      Moves both = changed;
+      edit(both);
+      if (both.size() == changed.size()) changed = std::move(both);
+      continue;
+    }
+    std::vector<std::size_t> missing;
+    std::size_t matched = 0;
+    for (std::size_t index = 0; index < original.size(); ++index) {
+      const bool is_kept = matched < alone.size() && alone[matched].command == original[index].command;
+      is_kept ? static_cast<void>(++matched) : missing.push_back(index);
+    }
+    if (matched == alone.size()) deleted.insert(missing.begin(), missing.end());
+  }
+  for (const std::size_t index : deleted) erase_run(changed, index, 1);
+  return changed;
+}
+
+/// Edits that were tried side by side often work together too: all of them, or a half, or a quarter.
+std::vector<Moves> combinations_of(const Moves& original, std::span<const Edit> edits) {
+  std::vector<Moves> candidates;
+  for (const std::size_t parts : {1U, 2U, 4U}) {
+    const std::size_t length = edits.size() / parts;
+    for (std::size_t part = 0; part < parts && length > 1; ++part)
+      candidates.push_back(combined(original, edits.subspan(part * length, length)));
+  }
+  return candidates;
+}
 
 }  // namespace
 
@@ -105,9 +141,12 @@ Moves apply_edits(Moves moves, const std::function<std::vector<Edit>(const Moves
     std::vector<Moves> candidates(tried, moves);
     for (std::size_t index = 0; index < tried; ++index)
       edits[(next + index) % edits.size()](candidates[index]);
-    std::erase_if(candidates, [](const Moves& candidate) { return candidate.empty(); });
-    if (std::optional<Moves> smaller = attempts.play(candidates)) {
-      moves = std::move(*smaller);
+    if (Attempted attempted = attempts.play(candidates); attempted.best) {
+      std::vector<Edit> harmless;
+      harmless.reserve(tried);
+      for (const std::size_t index : attempted.fail_alike)
+        harmless.push_back(edits[(next + index) % edits.size()]);
+      moves = attempts.play(combinations_of(moves, harmless)).best.value_or(std::move(*attempted.best));
       edits = edits_of(moves);
       failures = 0;
     } else {

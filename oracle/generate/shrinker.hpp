@@ -5,9 +5,14 @@
 
 namespace mqspec::oracle {
 
+struct Attempted {
+  std::optional<Moves> best{};  ///< The moves really made by the smallest candidate that is an improvement.
+  std::vector<std::size_t> fail_alike{};
+};
+
 struct Attempts {
   /// Plays some candidates. If one still fails, it gives the moves that were really made.
-  std::function<std::optional<Moves>(const std::vector<Moves>&)> play;
+  std::function<Attempted(const std::vector<Moves>&)> play;
   std::function<bool()> has_time;
   std::function<std::size_t()> at_once;  ///< How many candidates take no longer than one.
 };

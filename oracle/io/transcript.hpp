@@ -1,6 +1,7 @@
 // All that was sent to a target and received from it, a line at a time.
 #pragma once
 
+#include <chrono>
 #include <fstream>
 #include <mutex>
 #include <string>
@@ -23,6 +24,7 @@ class Transcript {
   std::string path_;
   std::ofstream file_;
   std::mutex mutex_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace mqspec::oracle

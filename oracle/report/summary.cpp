@@ -19,7 +19,7 @@ std::string needs_text(const Failure& failure) {
   std::map<std::string, Oddity> oddities = oddities_of(failure.played);
   if (failure.played.deepest_backlog > deep)
     oddities["backlog"] = {fmt::format("a backlog of {}", failure.played.deepest_backlog), "backlog"};
-  if (oddities.empty()) return "";
+  if (oddities.empty() || failure.signature.is_rough) return "";
   std::set<std::string_view> limits;
   std::vector<std::string> needs;
   needs.reserve(oddities.size());

@@ -51,6 +51,19 @@ class RabbitMQ(ProgramTest):
         self.assertIn("cannot log in", done.stderr)
         self.assertNotIn("secret", done.stdout + done.stderr)
 
+    def test_an_alarm_is_named_and_is_no_hang(self):
+        def set_watermark(share):
+            subprocess.run([BROKER, "control", "3.10", "set_vm_memory_high_watermark", share], env=self.environment, check=True,
+                           capture_output=True)
+        self.addCleanup(set_watermark, "0.4")
+        set_watermark("0")
+        report = self.report(3, "replay", "--reply-timeout", "1s", ROOT / "oracle/generate/scenarios/order.fifo.jsonl", *PLAIN)
+        self.assertRegex(report["message"], "blocked.*memory")
+
+    def test_a_url_takes_percent_encoding(self):
+        self.mqspec(0, "replay", ROOT / "oracle/generate/scenarios/order.fifo.jsonl", "--profile", "rabbitmq-3.10",
+                    "--amqp", "amqp://gu%65st:%67uest@127.0.0.1:5701/%2F")
+
     def test_ctrl_c_leaves_nothing_behind(self):
         with subprocess.Popen([MQSPEC, "test", "--time", "1m", *PLAIN], cwd=self.folder, stdout=subprocess.PIPE) as run:
             time.sleep(3)

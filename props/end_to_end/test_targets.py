@@ -10,8 +10,8 @@ class UnrulyAdapters(ProgramTest):
     def test_logging_is_ignored_and_skipped_rules_say_why(self):
         report = self.report(0, "test", *QUICK, "--junit", "r.xml", *unruly("logs"))
         rules = {row["rule"]: row for row in report["rules"]}
-        self.assertEqual(rules["count.ready"]["remark"], "the target lacks ack, count")
-        self.assertEqual(rules["session.key"]["remark"], "the target lacks declare.partitions, publish.key, publish.session")
+        self.assertEqual(rules["count.ready"]["remark"], "the target lacks count")
+        self.assertEqual(rules["session.key"]["remark"], "the target lacks publish.session")
         self.assertGreater(rules["order.fifo"]["exercised"], 0)
         suite = ElementTree.parse(self.folder / "r.xml").find("testsuite")
         self.assertEqual((suite.get("name"), len(suite)), ("<unruly> \\u001b", len(rules)))

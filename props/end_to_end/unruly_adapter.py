@@ -2,6 +2,7 @@
 import json
 import random
 import sys
+import threading
 import time
 
 habit, queues, dice = sys.argv[1], {}, random.Random(1)
@@ -16,6 +17,10 @@ for line in sys.stdin:
         queues.setdefault(request["queue"], [])
     elif "queue" in request and queue is None:
         reply = {"error": "not_found"}
+    elif op == "publish" and habit == "short-ids" and len(request["id"].encode()) > 40:
+        reply = {"error": "invalid"}
+    elif op == "publish" and habit == "lags":
+        threading.Timer(0.05, queue.append, [request["id"]]).start()
     elif op == "publish" and dice.random() >= {"lossy": 0.1, "silent": 1}.get(habit, 0):
         queue.append(request["id"])
     elif op == "get" and (not queue or habit == "shy" and dice.random() < 0.5):

@@ -52,6 +52,7 @@ const std::vector<Fault>& all_faults();
 struct Disguise {
   bool hides_partitions = false;
   int push_delay_ms = -1;  ///< From 0: pushes come through `poll`, this much later.
+  bool only_pushes = false;
 };
 
 /// With an empty Fault, a correct target.

@@ -16,6 +16,10 @@ class FaultyTarget final : public Target, private machine::Chooser {
   Capabilities capabilities() override {
     Capabilities all = oracle::capabilities_of(std::string(fault_.name));
     all.pushes_later = disguise_.push_delay_ms >= 0;
+    if (disguise_.only_pushes) {
+      std::erase(all.ops, "get");
+      std::erase_if(all.fields, [](const std::string& field) { return field.starts_with("get."); });
+    }
     return all;
   }
 

@@ -4,6 +4,9 @@
 #include <algorithm>
 
 #include "oracle/drivers/local/local_targets.hpp"
+#include "oracle/generate/generator.hpp"
+#include "oracle/generate/large_cases.hpp"
+#include "oracle/generate/needs.hpp"
 #include "oracle/report/summary.hpp"
 #include "oracle/run/campaign/campaign.hpp"
 #include "props/faults/faults.hpp"
@@ -101,6 +104,93 @@ TEST(Steering, FindsAFaultBehindAShallowOne) {
     rules.insert(failure.signature.rule_id);
   EXPECT_TRUE(rules.contains("count.ready"));
   EXPECT_TRUE(rules.contains("priority.order"));
+}
+
+Fault fault_named(std::string_view name) {
+  return *std::ranges::find(props::all_faults(), name, &Fault::name);
+}
+
+TEST(Steering, CountsOneFaultOnceWhicheverRuleOrSeedShowsIt) {
+  for (const std::string_view name : {"requeue-to-back", "count-includes-held", "purge-takes-held",
+                                      "ids-cut-at-64-bytes", "max-length-in-16-bits"}) {
+    SCOPED_TRACE(name);
+    const auto target = props::make_faulty_target(fault_named(name));
+    Player player(*target);
+    const Findings first = run_campaign(player, {}, {.cases = 800, .shrink_time = std::chrono::minutes(5)});
+    ASSERT_EQ(first.failures.size(), 1U) << summary_text(first, Colours());
+    const Failure& failure = first.failures.front();
+    const Findings second =
+        run_campaign(player, {},
+                     {.seed = 2,
+                      .cases = 800,
+                      .shrink_time = std::chrono::minutes(5),
+                      .known = {{failure.signature.rule_id, "case", "accepted", 1, failure.played.trace}}});
+    EXPECT_EQ(second.verdict(), Verdict::conforms) << summary_text(second, Colours());
+  }
+}
+
+TEST(Steering, ShrinksADeepCaseToItsThreshold) {
+  for (const auto& [name, largeness, steps] :
+       {std::tuple("backlog-beyond-8192-lost", Largeness{Theme::backlog, 16'400}, 8193U),
+        std::tuple("gets-stop-at-2048-held", Largeness{Theme::held, 4100}, 2 * 2049U)}) {
+    const auto target = props::make_faulty_target(fault_named(name));
+    Player player(*target);
+    Dice dice(1);
+    Played played = player.play({}, generate_large_case(dice, {}, player.case_limits(), largeness));
+    ASSERT_TRUE(played.failed()) << name;
+    EXPECT_NEAR(
+        static_cast<double>(shrink_failure(player, {}, played, std::chrono::minutes(5)).trace.steps.size()),
+        steps, 4)
+        << name;
+  }
+}
+
+// A skipped rule names what it needs, so with that taken away no case may reach it.
+TEST(Generator, ReachesNoRuleWithoutWhatItIsSaidToNeed) {
+  const Profile profile;
+  for (const RuleText& rule : all_rules()) {
+    // Almost anything brings two of these into play, and an extend counts before any time has passed.
+    if (rule.rule == Rule::declare_range || rule.rule == Rule::delivery_once ||
+        rule.rule == Rule::lease_extend)
+      continue;
+    for (const Alternatives& alternatives : needs_of(rule.rule, profile)) {
+      CaseLimits limits{.most_moves = 40, .largest = 0};
+      for (const Alternatives& others : needs_of(rule.rule, profile)) limits.wanted.add(others.front());
+      for (const Feature feature : alternatives) limits.features.remove(feature);
+      EngineTarget engine(profile);
+      Player player(engine);
+      std::size_t times = 0;
+      for (std::uint64_t seed = 0; seed < 40; ++seed) {
+        Dice dice(seed);
+        times += player.play(profile, generate_case(dice, profile, limits)).exercised[index_of(rule.rule)];
+      }
+      EXPECT_EQ(times, 0U) << rule.id << " without " << alternatives.front().name();
+    }
+  }
+}
+
+TEST(Lanes, PlayTimedCasesSideBySideUnderTheirOwnNames) {
+  struct OnARealClock : EngineTarget {
+    using EngineTarget::EngineTarget;
+    Capabilities capabilities() override {
+      Capabilities all = EngineTarget::capabilities();
+      std::erase(all.ops, "advance");
+      all.real_clock = true;
+      return all;
+    }
+    Observation apply(const Command& command) override {
+      ops.push_back(op_of(command));
+      return EngineTarget::apply(command);
+    }
+    std::vector<Op> ops;
+  } broker{Profile()};
+  const Moves moves{{Declare{"q"}}, {Publish{"q", "A"}}, {Advance{real_wait_ms}}, {Get{"q"}}, {Get{"q"}}};
+  for (const Played& played : Player(broker).play_each({}, std::vector(5, moves), Patience::normal)) {
+    EXPECT_EQ(played.ending, Ending::conforms);
+    EXPECT_EQ(played.trace.steps[3].observation.got->id, "A");
+  }
+  ASSERT_EQ(broker.ops.size(), 20U);
+  EXPECT_EQ(std::count(broker.ops.begin(), broker.ops.begin() + 10, Op::publish), 5);
 }
 
 }  // namespace

@@ -111,7 +111,7 @@ const std::vector<Design> allowed{
      {"'declare','max_priority':9,'max_length':1", "'publish','id':'A','priority':2",
       "'publish','id':'B','priority':1", "'get','got':'A'"}},
     {"purge_takes_held = true",
-     "settle.held",
+     "purge.ready",
      {"'declare'", "'publish','id':'A'", "'get','got':'A'", "'purge'", "'ack','id':'A','error':'not_held'"}},
     {"count_may_lag = true", "count.ready", {"'declare'", "'publish','id':'A'", "'count','count':0"}},
     {"batch_may_be_short = true",

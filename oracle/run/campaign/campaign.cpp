@@ -108,7 +108,8 @@ class Campaign {
   /// Cases that wait are put by until there are enough to play side by side.
   void play_random_cases() {
     constexpr std::size_t largest_batch = 256;
-    constexpr Milliseconds longest_put_by{5000};
+    constexpr Milliseconds longest_put_by{8000};
+    constexpr Milliseconds time_for_a_batch{4000};
     CaseLimits limits = player_.case_limits();
     if (!player_.capabilities().limits) limits.target = probe_limits(player_, profile_, findings_.notes);
     CaseSource source(profile_, limits, options_, triage_.avoided());
@@ -125,7 +126,9 @@ class Campaign {
       } else if (moves) {
         note_random_case(play_timing_it(*moves, Clock::time_point::max(), ordinary_));
       }
-      if (put_by.size() < batch && Clock::now() - last_batch < longest_put_by) continue;
+      const Clock::time_point last_call = end_ - time_for_a_batch;
+      const bool is_last_call = last_batch < last_call && Clock::now() >= last_call;
+      if (put_by.size() < batch && Clock::now() - last_batch < longest_put_by && !is_last_call) continue;
       play_batch(std::exchange(put_by, {}));
       batch = std::min(largest_batch, 2 * batch);
       last_batch = Clock::now();
@@ -146,10 +149,10 @@ class Campaign {
       note_random_case(std::move(played));
   }
 
-  /// They get two fifths of the time, once the ordinary cases have shown the target's pace.
+  /// They get two fifths of the time, once the ordinary cases have had a start and shown the target's pace.
   void play_deep_case_if_due(CaseSource& source, Clock::duration elapsed) {
     const Milliseconds share = *options_.time * 2 / 5;
-    if (ordinary_.steps == 0 || elapsed < std::min(share / 8, Milliseconds(2000)) ||
+    if (ordinary_.steps == 0 || elapsed < std::min(share / 3, Milliseconds(20'000)) ||
         (5 * deep_.time > 2 * elapsed && (deep_cases_ >= 2 || deep_.time > share / 2)))
       return;
     const Milliseconds time = std::min(share, std::chrono::floor<Milliseconds>(end_ - Clock::now()));

@@ -28,7 +28,7 @@ void Causes::note_pass(const Trace& trace) {
 Causes::Cause Causes::cause_of(const Failure& failure) const {
   Cause cause{failure.signature, {}};
   if (failure.played.ending != Ending::violates || failure.signature.is_long() ||
-      !failure.signature.oddities.empty())
+      failure.signature.needs_an_oddity())
     return cause;
   cause.trace = failure.played.trace;
   std::multimap<std::size_t, Profile> by_distance;

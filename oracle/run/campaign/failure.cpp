@@ -24,23 +24,27 @@ class Shrinking {
 
   Shrinking(Player& player, const Profile& profile, Played& best, Milliseconds time)
       : player_(player), profile_(profile), best_(best) {
-    // A real restart takes seconds, so the usual time would allow hardly an attempt.
-    const bool is_slow = player.capabilities().real_clock && features_of(best.moves).has(Op::restart);
-    end_ = Clock::now() + (is_slow ? 30 * time : time);
+    end_ = Clock::now() + (slowness_of(player, best.moves) * time);
   }
 
   [[nodiscard]] bool has_time() const { return Clock::now() < end_; }
 
   Attempts attempts(const Test& is_better) {
     constexpr std::size_t side_by_side = 48;
-    const auto play = [this, is_better](const std::vector<Moves>& candidates) -> std::optional<Moves> {
+    const auto play = [this, is_better](const std::vector<Moves>& candidates) {
+      Attempted attempted;
       std::vector<Played> all = player_.play_each(profile_, candidates, Patience::hasty);
+      for (std::size_t index = 0; index < all.size() && all.size() > 1; ++index) {
+        if (all[index].failed() && rule_id_of(profile_, all[index]) == rule_id_of(profile_, best_))
+          attempted.fail_alike.push_back(index);
+      }
       std::ranges::sort(all, {}, [](const Played& one) { return one.moves.size(); });
       const auto better =
           std::ranges::find_if(all, [&](const Played& one) { return one.failed() && is_better(one); });
-      if (better == all.end()) return std::nullopt;
+      if (better == all.end()) return attempted;
       best_ = std::move(*better);
-      return best_.moves;
+      attempted.best = best_.moves;
+      return attempted;
     };
     return {play, [this] { return has_time(); },
             [this] { return player_.can_overlap(best_.moves) ? side_by_side : 1; }};
@@ -82,6 +86,11 @@ Violation trouble_as_violation(const Profile& profile, const Played& played) {
 }
 
 }  // namespace
+
+int slowness_of(const Player& player, const Moves& moves) {
+  if (!player.capabilities().real_clock) return 1;
+  return features_of(moves).has(Op::restart) ? 30 : features_of(moves).has(Op::advance) ? 3 : 1;
+}
 
 Failure describe_failure(const Profile& profile, Played played) {
   Failure failure{std::move(played)};

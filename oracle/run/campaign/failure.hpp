@@ -21,6 +21,9 @@ struct Failure {
 
 Failure describe_failure(const Profile& profile, Played played);
 
+/// How many times the usual time it gets for shrinking, since real waits and restarts are slow.
+int slowness_of(const Player& player, const Moves& moves);
+
 /// The smallest case found within the time that breaks the same rule.
 Played shrink_failure(Player& player, const Profile& profile, Played played, Milliseconds time);
 

@@ -30,9 +30,10 @@ bool Signature::may_also_show_as(const Signature& plainer) const {
 bool Signature::matches(const Signature& other) const {
   constexpr std::size_t spare_steps = 6;
   // A value that is cut, wrapped or confused with another can show in any way.
-  if (!oddities.empty() || !other.oddities.empty())
-    return std::ranges::any_of(oddities,
-                               [&](const std::string& oddity) { return other.oddities.contains(oddity); });
+  if (std::ranges::any_of(oddities,
+                          [&](const std::string& oddity) { return other.oddities.contains(oddity); }))
+    return true;
+  if (needs_an_oddity() || other.needs_an_oddity()) return false;
   if (is_long() != other.is_long()) return false;
   const std::size_t factor = is_long() ? 4 : 2;
   const bool is_of_a_size =
@@ -47,7 +48,7 @@ bool Signature::matches(const Signature& other) const {
 }
 
 std::string Signature::text() const {
-  if (!oddities.empty()) return fmt::format("{}", fmt::join(oddities, " "));
+  if (needs_an_oddity()) return fmt::format("{}", fmt::join(oddities, " "));
   std::vector<std::string> words{std::string(symptom_of(*this))};
   for (const Feature feature : triggers.list()) words.push_back(feature.name());
 

@@ -14,6 +14,7 @@ struct Signature {
   bool is_rough = false;  ///< Chance or lack of time may have left more in the case than it needs.
 
   [[nodiscard]] bool is_long() const { return steps > 100; }
+  [[nodiscard]] bool needs_an_oddity() const { return !oddities.empty() && !is_rough; }
   [[nodiscard]] bool matches(const Signature& other) const;
   /// Whether a fault that showed like this could, in a plainer case, show like that.
   [[nodiscard]] bool may_also_show_as(const Signature& plainer) const;

@@ -56,7 +56,7 @@ void Triage::replay_known_failures() {
 }
 
 void Triage::avoid(const Signature& signature, const Moves& moves) {
-  if (signature.is_long() || !signature.oddities.empty()) return;  // Few cases meet it anyway.
+  if (signature.is_long() || signature.needs_an_oddity()) return;  // Few cases meet it anyway.
   Features needed = signature.triggers;
   if (needed == Features()) {
     needed = features_of(moves);
@@ -95,10 +95,9 @@ Failure Triage::smallest_failure(Played played, std::optional<std::size_t>& caus
   constexpr std::size_t long_case = 5000;
   Milliseconds time = options_.shrink_time;
   if (options_.goes_deep && played.moves.size() > long_case) time = std::max(time, *options_.time / 3);
-  const Clock::time_point started = Clock::now();
+  const Clock::time_point end = Clock::now() + (slowness_of(player_, played.moves) * time);
   Failure failure = describe_failure(profile_, shrink_failure(player_, profile_, std::move(played), time));
-  const bool is_unfinished =
-      Clock::now() - started >= time && !features_of(failure.played.moves).has(Op::restart);
+  const bool is_unfinished = Clock::now() >= end;
   failure.signature.is_rough = is_unfinished;
   cause = causes_.find(failure);
   if (cause || is_unfinished) return failure;

@@ -98,17 +98,22 @@ void Player::play_side_by_side(const Profile& profile, std::span<const Moves* co
 
 std::vector<Played> Player::play_each(const Profile& profile, const std::vector<Moves>& cases,
                                       Patience patience, Clock::time_point end) {
-  std::vector<Played> played;
+  std::map<const Moves*, Played> results;
   std::vector<const Moves*> overlapping;
   for (const Moves& moves : cases) {
     if (cases.size() > 1 && can_overlap(moves)) {
       overlapping.push_back(&moves);
     } else if (Clock::now() < end) {
-      played.push_back(play(profile, moves, patience));
+      results[&moves] = play(profile, moves, patience);
     }
   }
+  std::vector<Played> played;
   for (std::span<const Moves* const> left = overlapping; !left.empty() && Clock::now() < end;)
     play_side_by_side(profile, left, patience, end, played);
+  for (std::size_t index = 0; index < played.size(); ++index)
+    results[overlapping[index]] = std::move(played[index]);
+  played.clear();
+  for (auto& [moves, result] : results) played.push_back(std::move(result));
   return played;
 }
 

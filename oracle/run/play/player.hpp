@@ -58,7 +58,8 @@ class Player {
   /// Skips the moves that the target does not support, and those that are left at `end`.
   Played play(const Profile& profile, const Moves& moves, Patience patience = Patience::normal,
               Clock::time_point end = Clock::time_point::max());
-  /// Plays the cases that wait side by side, and the others in turn. Leaves out those not begun at `end`.
+  /// Plays the cases that wait side by side, and the others in turn. The results keep their order, without
+  /// those not begun at `end`.
   std::vector<Played> play_each(const Profile& profile, const std::vector<Moves>& cases, Patience patience,
                                 Clock::time_point end = Clock::time_point::max());
   /// Whether a case waits on a real clock, and others could use that time.

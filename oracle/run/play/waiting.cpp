@@ -169,6 +169,8 @@ Ruling CaseInPlay::await_last_step() {
         has_news = collect_pushes();
         back_off(started);
       }
+      played_.ran_out_a_deadline =
+          played_.ran_out_a_deadline || (miscounted_queue_ && !has_news && after.is_certain());
       played_.depends_on_timing = played_.depends_on_timing || miscounted_queue_ || !after.is_certain() ||
                                   after.more_pushes_are_possible();
       const Clock::duration listening = std::exchange(has_listened, true) && !after.more_pushes_are_possible()
