@@ -77,13 +77,15 @@ class Targets(ProgramTest):
         self.assertIn('"op":"restart"', (self.folder / "t.log").read_text())
 
     def test_an_adapter_can_say_that_it_lags(self):
-        scenario = self.write("t", '{"op":"declare","queue":"q"}\n{"op":"publish","queue":"q","id":1}\n{"op":"get","queue":"q"}\n')
+        scenario = self.write("t", '{"op":"declare","queue":"q"}\n{"op":"publish","queue":"q","id":1}\n'
+                                   '{"op":"get","queue":"q"}\n')
         self.mqspec(1, "replay", scenario, *unruly("lags"))
         self.mqspec(0, "replay", scenario, "--quiet-period", "100ms", *unruly("lags", lags=True))
 
     def test_stress_works_on_a_target_that_only_pushes(self):
         self.assertGreater(self.report(0, "stress", "--steps", "1500", "--", FAULTY, "none", "push-only")["steps"], 1500)
-        self.mqspec(1, "stress", "--steps", "1500", "--push-deadline", "200ms", *unruly("plain", ops=["declare", "publish", "consume"]))
+        self.mqspec(1, "stress", "--steps", "1500", "--push-deadline", "200ms",
+                    *unruly("plain", ops=["declare", "publish", "consume"]))
 
 
 class Reports(ProgramTest):
@@ -94,7 +96,8 @@ class Reports(ProgramTest):
         parts = [self.save(f"{n}.json", 0, *QUICK, "--shard", f"{n}/2", "--junit", f"{n}.xml") for n in (1, 2)]
         self.assertEqual(self.report(0, "report", *parts)["steps"], self.report(0, "test", *QUICK)["steps"])
         self.assertIn("missing: 2", self.report(3, "report", parts[0])["message"])
-        names = [{(case.get("classname"), case.get("name")) for case in ElementTree.parse(self.folder / f"{n}.xml").iter("testcase")}
+        names = [{(case.get("classname"), case.get("name"))
+                  for case in ElementTree.parse(self.folder / f"{n}.xml").iter("testcase")}
                  for n in (1, 2)]
         self.assertFalse(names[0] & names[1])
 
