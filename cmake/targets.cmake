@@ -1,5 +1,9 @@
 # How every target of this project is set up. Nothing here reaches a project that uses mqspec.
 
+# libc++ 18 and 19 have std::jthread, in headers alone, but only when asked.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("#include <version>\nstatic_assert(_LIBCPP_VERSION < 200000, \"\");\nint main() {}" MQSPEC_JTHREAD_IS_EXPERIMENTAL)
+
 function(mqspec_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -8,6 +12,10 @@ function(mqspec_configure target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion)
     # g++ 12 raises these falsely inside std::string and std::optional.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  endif()
+
+  if(MQSPEC_JTHREAD_IS_EXPERIMENTAL)
+    target_compile_definitions(${target} PRIVATE _LIBCPP_ENABLE_EXPERIMENTAL)
   endif()
 
   # Each folder is one translation unit, which builds and lints several times faster.
@@ -21,6 +29,13 @@ function(mqspec_configure target)
     get_filename_component(folder ${folder} NAME)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
+endfunction()
+
+# A fuzzer should be led by the code under test, and not by its judge, whatever CXXFLAGS says.
+function(mqspec_hide_from_fuzzers target)
+  if(NOT MQSPEC_FUZZ_THE_ORACLE)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=fuzzer,fuzzer-no-link>)
+  endif()
 endfunction()
 
 # The sources in some folders, relative to the current one.

@@ -5,3 +5,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   mqspec::fuzz::MQSPEC_FUZZ_TARGET({data, size});
   return 0;
 }
+
+#ifdef MQSPEC_FUZZ_MUTATOR
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t room,
+                                               unsigned seed) {
+  return mqspec::fuzz::MQSPEC_FUZZ_MUTATOR({data, room}, size, seed);
+}
+#endif

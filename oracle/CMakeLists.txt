@@ -12,6 +12,7 @@ mqspec_sources(sources io format/trace format/settings format/foreign judge judg
 mqspec_library(oracle ${sources} ${CMAKE_CURRENT_BINARY_DIR}/generate/scenario_files.cpp)
 target_link_libraries(mqspec_oracle PUBLIC mqspec::impl
                                     PRIVATE fmt::fmt simdjson::simdjson tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB)
+mqspec_hide_from_fuzzers(mqspec_oracle)
 
 if(MQSPEC_PROGRAM OR MQSPEC_TESTS)
   find_package(CLI11 REQUIRED)

@@ -1,6 +1,7 @@
 #include "props/comparisons/comparisons.hpp"
 
 #include "fuzz/targets/targets.hpp"
+#include "props/comparisons/small_history.hpp"
 
 namespace mqspec::fuzz {
 
@@ -11,7 +12,7 @@ void containers(Bytes bytes) {
 
 void histories(Bytes bytes) {
   oracle::Dice dice(bytes);
-  expect_nothing(props::compare_with_every_order(dice));
+  expect_nothing(props::compare_with_every_order(props::draw_history(dice)));
 }
 
 }  // namespace mqspec::fuzz

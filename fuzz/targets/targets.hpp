@@ -15,6 +15,7 @@ using Bytes = std::span<const std::uint8_t>;
 
 /// Command sequences: the engine against the model.
 void operations(Bytes bytes);
+std::size_t mutate_operations(std::span<std::uint8_t> room, std::size_t size, unsigned seed);
 /// The containers by themselves, with tiny chunks and a payload that owns memory.
 void containers(Bytes bytes);
 /// The readers of traces, Jepsen histories and Violin logs, and writing then reading.

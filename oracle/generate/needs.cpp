@@ -19,25 +19,24 @@ Needs operator+(Needs needs, const Needs& more) {
 }  // namespace
 
 Needs needs_of(Rule rule, const Profile& profile) {
-  const Needs priority = one(Op::publish, "priority");
-  const Needs levels = profile.priority_applies == PriorityApplies::if_declared
-                           ? priority + one(Op::declare, "max_priority")
-                           : priority;
-  const Needs partitions = profile.default_partitions > 1 ? Needs() : one(Op::declare, "partitions");
-  const Needs routes = one(Op::exchange) + one(Op::bind);
-  const Needs dead_letters = one(Op::declare, "dead_letter") +
-                             any_of({{Op::reject}, {Op::declare, "max_length"}, {Op::declare, "ttl_ms"}});
-  const Needs expiry = any_of({{Op::publish, "ttl_ms"}, {Op::declare, "ttl_ms"}}) + one(Op::advance);
-  const Needs delay =
-      any_of({{Op::publish, "delay_ms"}, {Op::declare, "delay_ms"}, {Op::requeue, "delay_ms"}}) +
-      one(Op::advance);
-  const Needs lease = one(Op::declare, "lease_ms") + one(Op::advance);
-  const Needs settle = any_of({{Op::ack}, {Op::requeue}, {Op::reject}});
-  const Needs session = one(Op::publish, "session");
-  const Needs argument = any_of({{Op::declare, "max_priority"},
-                                 {Op::declare, "max_length"},
-                                 {Op::declare, "partitions"},
-                                 {Op::declare, "delivery_limit"}});
+  Needs priority = one(Op::publish, "priority");
+  Needs levels = profile.priority_applies == PriorityApplies::if_declared
+                     ? priority + one(Op::declare, "max_priority")
+                     : priority;
+  Needs partitions = profile.default_partitions > 1 ? Needs() : one(Op::declare, "partitions");
+  Needs routes = one(Op::exchange) + one(Op::bind);
+  Needs dead_letters = one(Op::declare, "dead_letter") +
+                       any_of({{Op::reject}, {Op::declare, "max_length"}, {Op::declare, "ttl_ms"}});
+  Needs expiry = any_of({{Op::publish, "ttl_ms"}, {Op::declare, "ttl_ms"}}) + one(Op::advance);
+  Needs delay = any_of({{Op::publish, "delay_ms"}, {Op::declare, "delay_ms"}, {Op::requeue, "delay_ms"}}) +
+                one(Op::advance);
+  Needs lease = one(Op::declare, "lease_ms") + one(Op::advance);
+  Needs settle = any_of({{Op::ack}, {Op::requeue}, {Op::reject}});
+  Needs session = one(Op::publish, "session");
+  Needs argument = any_of({{Op::declare, "max_priority"},
+                           {Op::declare, "max_length"},
+                           {Op::declare, "partitions"},
+                           {Op::declare, "delivery_limit"}});
   switch (rule) {
     case Rule::declare_idempotent:
     case Rule::name_missing:

@@ -40,7 +40,7 @@ class ThresholdFinder {
     constexpr Number small = 16;
     constexpr std::size_t most_tried = 12;
     std::set<std::pair<Field, Number>> numbers = numbers_in(moves_);
-    std::erase_if(numbers, [](const auto& number) { return number.second <= small; });
+    std::erase_if(numbers, [](const std::pair<Field, Number>& number) { return number.second <= small; });
     if (numbers.size() > most_tried) return false;
     bool has_cut = false;
     for (const std::pair<Field, Number>& number : numbers) {

@@ -32,6 +32,12 @@ void stretch_time(Moves& moves, Number grain_ms, bool real_clock) {
 
 }  // namespace
 
+Number limit_of(Field field, const Profile& profile) {
+  if (field == "lease_ms") return profile.most_lease_ms;
+  if (field == "delay_ms") return profile.most_delay_ms;
+  return field == "max" ? profile.most_in_batch : largest_number;
+}
+
 Moves suited(Moves moves, const Profile& profile, const CaseLimits& limits) {
   const Number grain_ms = profile.time_grain_ms;
   if (limits.real_clock && limits.slack_ms > real_slack_ms) {
@@ -41,10 +47,7 @@ Moves suited(Moves moves, const Profile& profile, const CaseLimits& limits) {
   }
   if (grain_ms > 1) stretch_time(moves, grain_ms, limits.real_clock);
   for_each_duration(moves, [&](Field field, Number ms) {
-    return std::min({ms, limits.target.number,
-                     field == "lease_ms"   ? profile.most_lease_ms
-                     : field == "delay_ms" ? profile.most_delay_ms
-                                           : ms});
+    return std::min({ms, limits.target.number, limit_of(field, profile)});
   });
   if (profile.missing_session == Strictness::ignored || !limits.features.has(Op::publish, "session"))
     return moves;

@@ -12,6 +12,9 @@ namespace mqspec::oracle {
 /// within the profile's limits, and gives each publish a session if it may be refused without one.
 Moves suited(Moves moves, const Profile& profile, const CaseLimits& limits);
 
+/// The largest value of a field that the profile accepts.
+Number limit_of(Field field, const Profile& profile);
+
 /// Whether a case that was not drawn for this target has few enough messages, queues and subscribers for it.
 bool stays_within(const Limits& limits, const Moves& moves);
 

@@ -1,5 +1,6 @@
 #include "oracle/generate/values.hpp"
 
+#include "oracle/generate/suiting.hpp"
 #include "oracle/generate/texts.hpp"
 
 namespace mqspec::oracle {
@@ -44,12 +45,6 @@ void make_texts_unusual(Dice& dice, Moves& moves, Text kind, const Room& room) {
   }
   const Room taken = room_taken(changed, kind);
   if (taken.bytes <= room.bytes && (taken.ascii || !room.ascii)) moves = std::move(changed);
-}
-
-Number limit_of(Field field, const Profile& profile) {
-  if (field == "lease_ms") return profile.most_lease_ms;
-  if (field == "delay_ms") return profile.most_delay_ms;
-  return field == "max" ? profile.most_in_batch : largest_number;
 }
 
 /// Priorities and partitions are drawn with the plan, since other numbers go by them.

@@ -7,8 +7,12 @@ namespace {
 
 /// A container or `taskset` may allow fewer than the machine has.
 int allowed_cores() {
+#ifdef __linux__
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+#else
+  return static_cast<int>(std::thread::hardware_concurrency());
+#endif
 }
 
 std::atomic<int>& spare_cores() {

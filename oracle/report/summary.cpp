@@ -33,15 +33,19 @@ std::string needs_text(const Failure& failure) {
       fmt::join(needs, " and "), fmt::join(limits, " or "));
 }
 
-std::string failure_text(const Failure& failure, const Colours& colours) {
+Violation violation_with_its_case(const Failure& failure) {
   constexpr std::size_t most_lines = 30;
   Violation violation = failure.violation;
   const std::vector<Step>& steps = failure.played.trace.steps;
   if (std::vector<Exhibit> all = folded_steps(steps, violation.line, SIZE_MAX); all.size() <= most_lines)
     violation.exhibits = std::move(all);
   if (const std::string needs = needs_text(failure); !needs.empty()) violation.hints.push_back(needs);
-  return violation_text(violation, failure.path.empty() ? "case" : failure.path, colours,
-                        rule_broken_by(failure));
+  return violation;
+}
+
+std::string failure_text(const Failure& failure, const Colours& colours) {
+  return violation_text(violation_with_its_case(failure), failure.path.empty() ? "case" : failure.path,
+                        colours, rule_broken_by(failure));
 }
 
 JsonWriter failure_json(const Failure& failure) {

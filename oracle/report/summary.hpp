@@ -6,7 +6,8 @@
 
 namespace mqspec::oracle {
 
-/// A failure with its whole case, if that is short or folds.
+/// Quotes the whole case, if that is short or folds.
+Violation violation_with_its_case(const Failure& failure);
 std::string failure_text(const Failure& failure, const Colours& colours);
 JsonWriter failure_json(const Failure& failure);
 RuleText rule_broken_by(const Failure& failure);

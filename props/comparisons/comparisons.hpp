@@ -12,7 +12,4 @@ namespace mqspec::props {
 std::string compare_containers(oracle::Dice& dice, std::size_t steps);
 /// A small trace, legal or nearly: the judge against trying every run, and against itself with times added.
 std::string compare_with_every_run(oracle::Dice& dice);
-/// A small concurrent history: every fast path against trying every order.
-std::string compare_with_every_order(oracle::Dice& dice);
-
 }  // namespace mqspec::props

@@ -34,7 +34,7 @@ class Outside(ProgramTest):
             self.mqspec(1, "check", *prefix.glob("share/mqspec/known/classic-*.jsonl"))
         self.build_outside("bare", f"-DCMAKE_PREFIX_PATH={tarball}", *NO_DEPENDENCIES)
         self.build_outside("kit", f"-DCMAKE_PREFIX_PATH={self.folder}/deb/usr", f"-DEXAMPLE={ROOT}/props/kit/example")
-        self.shell("kit/build/heap_test", "--gtest_filter=StableHeap.*")
+        self.shell("kit/build/heap_test", "--gtest_filter=StableHeap*")
         inputs = [self.write(f"input-{seed}", random.Random(seed).randbytes(1000)) for seed in range(50)]
         fuzzed = subprocess.run(["kit/build/heap_fuzz", *inputs], cwd=self.folder, capture_output=True, text=True)
         self.assertIn("violates order.fifo", fuzzed.stderr)

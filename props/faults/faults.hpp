@@ -48,6 +48,8 @@ struct Fault {
 };
 
 const std::vector<Fault>& all_faults();
+/// Not among those, since random cases cannot find them.
+std::vector<Fault> magic_faults();
 
 struct Disguise {
   bool hides_partitions = false;

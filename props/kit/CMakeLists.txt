@@ -1,10 +1,17 @@
-find_package(GTest REQUIRED)
-
-mqspec_library(props props.cpp)
-target_link_libraries(mqspec_props PUBLIC mqspec::oracle GTest::gtest GTest::gtest_main)
+if(MQSPEC_KIT OR MQSPEC_TESTS OR MQSPEC_BENCH)
+  find_package(GTest REQUIRED)
+  find_package(Threads REQUIRED)
+  mqspec_sources(sources .)
+  mqspec_library(props ${sources})
+  target_link_libraries(mqspec_props PUBLIC mqspec::oracle GTest::gtest GTest::gtest_main PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  mqspec_hide_from_fuzzers(mqspec_props)
+endif()
 
 # mqspec::fuzz is put together for the compiler at hand, here and again by find_package.
-mqspec_library(fuzz_core fuzz.cpp)
+mqspec_library(fuzz_core fuzzing/fuzz.cpp fuzzing/input.cpp fuzzing/mutator.cpp fuzzing/hook.cpp)
+# Only a program that asks for the hook may get it.
+set_source_files_properties(fuzzing/hook.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(mqspec_fuzz_core PUBLIC mqspec::oracle)
-mqspec_library(fuzz_replay replay_main.cpp)
+mqspec_hide_from_fuzzers(mqspec_fuzz_core)
+mqspec_library(fuzz_replay fuzzing/replay_main.cpp)
 include(${PROJECT_SOURCE_DIR}/cmake/mqspec-fuzz-engine.cmake)

@@ -8,6 +8,7 @@
 #include "oracle/io/spelling.hpp"
 #include "oracle/report/summary.hpp"
 #include "oracle/run/campaign/campaign.hpp"
+#include "props/kit/watched_target.hpp"
 
 namespace mqspec {
 namespace {
@@ -27,6 +28,29 @@ std::string test_name(std::string name) {
   return name;
 }
 
+oracle::CampaignOptions campaign_for(const TestOptions& options, std::optional<Rule> rule) {
+  using oracle::rules_named;
+  oracle::CampaignOptions campaign{
+      .seed = from_environment("MQSPEC_SEED", options.seed),
+      .cases = 0,
+      .plays_scenarios = rule.has_value(),
+      .largest = options.depth,
+      .rules = {rules_named(options.only, "only"), rules_named(options.skip, "skip")},
+      .only_scenarios_of = rule,
+      .save_folder = options.save_folder};
+  if (options.depth.value_or(0) < 0) throw InputError("depth", 0, "must be 0 or more");
+  if (!options.known.empty()) campaign.known = oracle::load_known_failures(options.known);
+  if (rule) return campaign;
+  campaign.rules.focus = rules_named(options.focus, "focus") & campaign.rules.chosen();
+  if (!options.focus.empty() && campaign.rules.focus.none())
+    throw InputError("focus", 0, "only or skip leaves all of these out");
+  const std::uint64_t seconds = from_environment("MQSPEC_SECONDS", 0);
+  campaign.time = seconds > 0 ? std::chrono::seconds(seconds) : options.time;
+  campaign.goes_deep = campaign.time && !options.depth;
+  campaign.cases = from_environment("MQSPEC_CASES", campaign.time ? SIZE_MAX : options.cases);
+  return campaign;
+}
+
 class CampaignTest final : public testing::Test {
  public:
   CampaignTest(std::function<std::unique_ptr<Target>()> make_target, TestOptions options,
@@ -34,21 +58,18 @@ class CampaignTest final : public testing::Test {
       : make_target_(std::move(make_target)), options_(std::move(options)), rule_(rule) {}
 
   void TestBody() override {
-    const std::unique_ptr<Target> target = make_target_();
-    oracle::Player player(*target);
-    const oracle::Findings findings =
-        oracle::run_campaign(player, options_.profile,
-                             {.seed = from_environment("MQSPEC_SEED", options_.seed),
-                              .cases = rule_ ? 0 : from_environment("MQSPEC_CASES", options_.cases),
-                              .plays_scenarios = rule_.has_value(),
-                              .only_scenarios_of = rule_,
-                              .save_folder = options_.save_folder});
-    for (const oracle::Failure& failure : findings.failures) {
-      ADD_FAILURE() << oracle::failure_text(failure, oracle::Colours())
-                    << "To play the same cases again: MQSPEC_SEED=" << findings.seed;
+    const oracle::CampaignOptions campaign = campaign_for(options_, rule_);
+    if (rule_ && !campaign.rules.chosen()[index_of(*rule_)]) GTEST_SKIP() << "left out by only or skip";
+    const std::string again = "To play the same cases again: MQSPEC_SEED=" + std::to_string(campaign.seed);
+    const oracle::Findings findings = play(campaign, again);
+    for (const oracle::Failure& failure : findings.failures)
+      ADD_FAILURE() << oracle::failure_text(failure, oracle::Colours()) << again;
+    for (const oracle::KnownResult& known : findings.known) {
+      if (!rule_ && known.state == oracle::KnownResult::State::passes_now)
+        ADD_FAILURE() << oracle::stale_message(known);
     }
-    if (!findings.failures.empty()) return;
-    if (rule_ && findings.scenarios == 0) GTEST_SKIP() << findings.skipped.at(*rule_);
+    if (HasFailure()) return;
+    if (rule_ && findings.scenarios == 0) GTEST_SKIP() << why_skipped(findings);
     if (!findings.trouble.empty()) FAIL() << findings.trouble;
     Report report;
     oracle::add_unchecked(report, findings.unchecked);
@@ -56,10 +77,26 @@ class CampaignTest final : public testing::Test {
     for (const std::string& line : oracle::unchecked_lines(report)) unchecked += "unchecked: " + line + "\n";
     if (!unchecked.empty() && options_.strict) FAIL() << unchecked;
     if (!unchecked.empty()) GTEST_SKIP() << unchecked;
-    if (rule_ && findings.exercised[index_of(*rule_)] == 0) GTEST_SKIP() << findings.skipped.at(*rule_);
+    if (!rule_) return;
+    const oracle::Row row = oracle::rows_of(findings).at(index_of(*rule_));
+    if (row.status == oracle::Status::known) GTEST_SKIP() << "known to fail: " << row.remark;
+    if (findings.exercised[index_of(*rule_)] == 0) GTEST_SKIP() << why_skipped(findings);
   }
 
  private:
+  oracle::Findings play(const oracle::CampaignOptions& campaign, const std::string& again) {
+    kit::LastWords words(again, options_.save_folder, options_.hang_time);
+    const std::unique_ptr<Target> target = make_target_();
+    kit::WatchedTarget watched(*target, words, options_.profile.name);
+    oracle::Player player(watched);
+    return oracle::run_campaign(player, options_.profile, campaign);
+  }
+
+  [[nodiscard]] std::string why_skipped(const oracle::Findings& findings) const {
+    const auto reason = findings.skipped.find(*rule_);
+    return reason != findings.skipped.end() ? reason->second : "the target can play none of its scenarios";
+  }
+
   std::function<std::unique_ptr<Target>()> make_target_;
   TestOptions options_;
   std::optional<Rule> rule_;

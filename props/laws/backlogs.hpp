@@ -6,7 +6,6 @@
 namespace mqspec::props {
 
 using Ids = std::vector<Name>;
-using Laws = ModelAndEngine;
 
 inline rc::Gen<std::vector<Priority>> any_priorities() {
   return rc::gen::container<std::vector<Priority>>(
@@ -31,6 +30,10 @@ inline Ids fill_and_drain(Target& target, const Declare& queue, const std::vecto
   target.reset();
   fill(target, queue, priorities);
   return drain(target);
+}
+
+inline void premise_of_mixed(const std::vector<Priority>& priorities) {
+  premise("a later message was more urgent", std::ranges::is_sorted(priorities, std::greater()) ? 0 : 1);
 }
 
 }  // namespace mqspec::props

@@ -4,37 +4,35 @@
 namespace mqspec::props {
 namespace {
 
-TEST_P(Laws, ADelayedPublishIsALaterPublish) {
-  check_property(100, [] {
-    const auto priorities = *any_priorities();
-    const Declare queue{"q", *any_maximum()};
-    const auto delayed = make_subject();
-    const auto later = make_subject();
-    fill(*delayed, queue, {});
-    fill(*later, queue, {});
-    std::multimap<Number, Publish> by_time;
-    for (const Priority priority : priorities) {
-      Publish publish{"q", std::to_string(by_time.size()), priority};
-      publish.delay_ms = by_time.emplace(*rc::gen::inRange<Number>(0, 4), publish)->first;
-      delayed->apply(publish);
-    }
-    for (const auto& [time, publish] : by_time) later->apply(publish);
-    RC_ASSERT(delayed->apply(Count{"q"}).count == static_cast<Number>(by_time.count(0)));
-    delayed->apply(Advance{3});
-    RC_ASSERT(drain(*delayed) == drain(*later));
-  });
+RC_GTEST_PROP(Laws, ADelayedPublishIsALaterPublish, (const Subject& either)) {
+  const auto priorities = *any_priorities();
+  premise_of_mixed(priorities);
+  const Declare queue{"q", *any_maximum()};
+  const auto delayed = either.make();
+  const auto later = either.make();
+  fill(*delayed, queue, {});
+  fill(*later, queue, {});
+  std::multimap<Number, Publish> by_time;
+  for (const Priority priority : priorities) {
+    Publish publish{"q", std::to_string(by_time.size()), priority};
+    publish.delay_ms = by_time.emplace(*rc::gen::inRange<Number>(0, 4), publish)->first;
+    delayed->apply(publish);
+  }
+  for (const auto& [time, publish] : by_time) later->apply(publish);
+  RC_ASSERT(delayed->apply(Count{"q"}).count == static_cast<Number>(by_time.count(0)));
+  delayed->apply(Advance{3});
+  RC_ASSERT(drain(*delayed) == drain(*later));
 }
 
-TEST_P(Laws, ADelayedMessageHoldsUpNothing) {
-  check_property(50, [] {
-    const auto priorities = *any_priorities();
-    const Declare queue{"q", *any_maximum()};
-    const auto subject = make_subject();
-    subject->apply(queue);
-    subject->apply(Publish{.queue = "q", .id = "late", .priority = 255, .delay_ms = 1});
-    fill(*subject, queue, priorities);
-    RC_ASSERT(drain(*subject) == fill_and_drain(*make_subject(), queue, priorities));
-  });
+RC_GTEST_PROP(Laws, ADelayedMessageHoldsUpNothing, (const Subject& either)) {
+  const auto priorities = *any_priorities();
+  premise_of_mixed(priorities);
+  const Declare queue{"q", *any_maximum()};
+  const auto subject = either.make();
+  subject->apply(queue);
+  subject->apply(Publish{.queue = "q", .id = "late", .priority = 255, .delay_ms = 1});
+  fill(*subject, queue, priorities);
+  RC_ASSERT(drain(*subject) == fill_and_drain(*either.make(), queue, priorities));
 }
 
 }  // namespace

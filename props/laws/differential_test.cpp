@@ -4,6 +4,7 @@
 #include "oracle/io/output.hpp"
 #include "oracle/report/summary.hpp"
 #include "props/comparisons/comparisons.hpp"
+#include "props/comparisons/small_history.hpp"
 #include "props/laws/properties.hpp"
 
 namespace mqspec::props {
@@ -22,6 +23,16 @@ void assert_accepted(const Profile& profile, Target& target, const Moves& moves)
   RC_FAIL(failure_text(failure, Colours()));
 }
 
+rc::Gen<Moves> any_case(const Profile& profile, const Features& features = Features::everything(),
+                        bool has_odd_values = false) {
+  const auto generate = [=](const Profile& chosen, std::uint64_t seed) {
+    Dice dice(seed);
+    return generate_case(dice, chosen,
+                         {.features = features, .largest = 150, .has_odd_values = has_odd_values});
+  };
+  return shrinkable(generate, profile);
+}
+
 /// One in which the knob has something to act on, if the profile lets it.
 rc::Gen<Moves> any_case_for(const Knob& knob, const Profile& profile) {
   const auto generate = [&knob](const Profile& chosen, std::uint64_t seed) {
@@ -38,33 +49,33 @@ rc::Gen<Moves> any_case_for(const Knob& knob, const Profile& profile) {
   return shrinkable(generate, profile);
 }
 
-TEST(Differential, TheModelAcceptsTheEngineOnEachKindOfQueue) {
-  const std::vector<std::vector<Field>> kinds{
-      {"max_priority", "partitions"}, {"partitions"}, {"max_priority"}, {}};
-  for (const std::vector<Field>& left_out : kinds) {
-    Features features = Features::everything();
-    for (const Field field : left_out) features.remove({Op::declare, field});
-    EngineTarget engine({});
-    check_property(400, [&] { assert_accepted({}, engine, *any_case({}, features)); });
-  }
-}
-
-TEST(Differential, TheModelAcceptsTheEngineInEveryProfileThatItCovers) {
-  std::vector<Profile> profiles(built_in_profiles().begin(), built_in_profiles().end());
-  const std::size_t built_in = profiles.size();
-  for (const Variant& variant : variants_of({})) profiles.push_back(variant.profile);
-  for (std::size_t index = 0; index < profiles.size(); ++index) {
-    if (!Engine::covers(profiles[index])) continue;
-    EngineTarget engine(profiles[index]);
-    SCOPED_TRACE(index);
-    check_property(index < built_in ? 100 : 6,
-                   [&] { assert_accepted(profiles[index], engine, *any_case(profiles[index])); });
-  }
-}
-
-TEST(Differential, TheModelAcceptsTheEngineOnValuesOutOfAllRange) {
+RC_GTEST_PROP(Differential, TheModelAcceptsTheEngineOnEachKindOfQueue,
+              (bool has_priorities, bool has_partitions)) {
+  Features features = Features::everything();
+  if (!has_priorities) features.remove({Op::declare, "max_priority"});
+  if (!has_partitions) features.remove({Op::declare, "partitions"});
   EngineTarget engine({});
-  check_property(1000, [&] { assert_accepted({}, engine, *any_case({}, Features::everything(), true)); });
+  assert_accepted({}, engine, *any_case({}, features));
+}
+
+RC_GTEST_PROP(Differential, TheModelAcceptsTheEngineInAnyProfileThatItCovers, ()) {
+  const Profile profile = *rc::gen::suchThat(gen::profile(), Engine::covers);
+  EngineTarget engine(profile);
+  assert_accepted(profile, engine, *any_case(profile));
+}
+
+TEST(EveryKnob, TheModelAcceptsTheEngine) {
+  for (const Variant& variant : variants_of({})) {
+    if (!Engine::covers(variant.profile)) continue;
+    EngineTarget engine(variant.profile);
+    EXPECT_TRUE(rc::check(variant.setting,
+                          [&] { assert_accepted(variant.profile, engine, *any_case(variant.profile)); }));
+  }
+}
+
+RC_GTEST_PROP(Differential, TheModelAcceptsTheEngineOnValuesOutOfAllRange, ()) {
+  EngineTarget engine({});
+  assert_accepted({}, engine, *any_case({}, Features::everything(), true));
 }
 
 class HidingSimulator final : public Simulator {
@@ -80,83 +91,85 @@ class HidingSimulator final : public Simulator {
   }
 };
 
-TEST(Differential, TheJudgeAcceptsTheSimulatorInEveryProfileAlsoWithPlacementHidden) {
+TEST(EveryProfile, TheJudgeAcceptsTheSimulatorAlsoWithPlacementHidden) {
   for (const Profile& profile : built_in_profiles()) {
-    SCOPED_TRACE(profile.name);
-    check_property(profile.name == "minimal" ? 15 : 40, [&] {
+    EXPECT_TRUE(rc::check(profile.name, [&] {
       Simulator shown(profile, *any_seed());
       HidingSimulator hidden(profile, *any_seed());
       const Moves moves = *any_case(profile);
       assert_accepted(profile, shown, moves);
       assert_accepted(profile, hidden, moves);
-    });
+    }));
   }
 }
 
-TEST(Differential, TheJudgeAcceptsTheSimulatorWithAnyOneKnobChanged) {
-  const std::vector<Variant> variants = variants_of({});
-  for (const Variant& variant : variants) {
-    SCOPED_TRACE(variant.setting);
-    check_property(4, [&] {
+TEST(EveryKnob, TheJudgeAcceptsTheSimulator) {
+  for (const Variant& variant : variants_of({})) {
+    EXPECT_TRUE(rc::check(variant.setting, [&] {
       Simulator simulator(variant.profile, *any_seed());
       assert_accepted(variant.profile, simulator, *any_case_for(*variant.knob, variant.profile));
-    });
+    }));
   }
 }
 
-TEST(Differential, UnspecifiedAcceptsEveryOtherValueOfEveryKnob) {
+TEST(EveryKnob, UnspecifiedAcceptsEveryOtherValue) {
   std::size_t pairs = 0;
   for (const Variant& loose : variants_of({})) {
     if (loose.knob->type.get(loose.profile) != KnobValue(std::string(unspecified))) continue;
     for (const KnobValue& value : loose.knob->type.common) {
       Profile definite;
       if (!loose.knob->type.set(definite, value) || definite == loose.profile) continue;
-      SCOPED_TRACE(loose.knob->setting_in(definite));
       ++pairs;
-      check_property(15, [&] {
+      EXPECT_TRUE(rc::check(loose.knob->setting_in(definite), [&] {
         Simulator simulator(definite, *any_seed());
         assert_accepted(loose.profile, simulator, *any_case_for(*loose.knob, definite));
-      });
+      }));
     }
   }
   EXPECT_GT(pairs, 80U);
 }
 
-TEST(Differential, TheContainersAgreeWithSortedSets) {
-  check_property(300, [] {
-    Dice dice(*any_seed());
-    RC_ASSERT(compare_containers(dice, *rc::gen::inRange<std::size_t>(0, 1500)) == "");
+RC_GTEST_PROP(Differential, TheContainersAgreeWithSortedSets, ()) {
+  Dice dice(*any_seed());
+  RC_ASSERT(compare_containers(dice, *rc::gen::inRange<std::size_t>(0, 1500)) == "");
+}
+
+RC_GTEST_PROP(WholeTraces, TheJudgeAgreesWithTryingEveryRun, ()) {
+  Dice dice(*any_seed());
+  const std::string disagreement = compare_with_every_run(dice);
+  if (!disagreement.empty()) RC_FAIL(disagreement);
+}
+
+rc::Gen<SmallHistory> any_history() {
+  const auto draw = [](std::uint64_t seed) {
+    Dice dice(seed);
+    return draw_history(dice);
+  };
+  return rc::gen::shrink(rc::gen::map(any_seed(), draw), [](const SmallHistory& history) {
+    return rc::seq::fromContainer(simpler_histories(history));
   });
 }
 
-TEST(WholeTraces, TheJudgeAgreesWithTryingEveryRun) {
-  check_property(3000, [] {
-    Dice dice(*any_seed());
-    const std::string disagreement = compare_with_every_run(dice);
-    if (!disagreement.empty()) RC_FAIL(disagreement);
-  });
+RC_GTEST_PROP(Histories, EveryFastPathAgreesWithTryingEveryOrder, ()) {
+  const std::string disagreement = compare_with_every_order(*any_history());
+  if (!disagreement.empty()) RC_FAIL(disagreement);
 }
 
-TEST(Differential, EveryFastPathAgreesWithTryingEveryOrder) {
-  check_property(5000, [] {
-    Dice dice(*any_seed());
-    const std::string disagreement = compare_with_every_order(dice);
-    if (!disagreement.empty()) RC_FAIL(disagreement);
-  });
+RC_GTEST_PROP(EveryProfile, AHistoryShrinksToOneEntry, ()) {
+  rc::Shrinkable<SmallHistory> history = any_history()(rc::Random(*any_seed()));
+  while (const auto simpler = history.shrinks().next()) history = *simpler;
+  RC_ASSERT(history.value().entries.size() == 1U);
 }
 
-TEST(Differential, AWrittenTraceReadsBackTheSame) {
-  check_property(100, [] {
-    EngineTarget engine({});
-    const Trace trace{{"reference", *rc::gen::element<std::string>("", "\"\\\n\x1b", "κλειδί")},
-                      record(engine, *any_case({}))};
-    RC_PRE(!trace.steps.empty());
-    const Trace again = parse_traces(to_text(trace)).at(0);
-    RC_ASSERT(again.header.source == trace.header.source);
-    RC_ASSERT(std::ranges::equal(trace.steps, again.steps, [](const Step& one, const Step& other) {
-      return one.command == other.command && one.observation == other.observation;
-    }));
-  });
+RC_GTEST_PROP(Differential, AWrittenTraceReadsBackTheSame, (const Script& script)) {
+  EngineTarget engine({});
+  Trace trace = record(engine, script);
+  trace.header.source = *rc::gen::element<std::string>("", "\"\\\n\x1b", "κλειδί");
+  const Trace again = parse_traces(to_text(trace)).at(0);
+  RC_ASSERT(again.header.source == trace.header.source);
+  RC_ASSERT(std::ranges::equal(trace.steps, again.steps, [](const Step& one, const Step& other) {
+    return one.command == other.command && one.observation == other.observation;
+  }));
 }
 
 }  // namespace

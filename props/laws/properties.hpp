@@ -1,12 +1,12 @@
-// What the RapidCheck tests share.
+// What the RapidCheck tests share. props/CMakeLists.txt says how many cases each suite gets.
 #pragma once
 
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
-#include <rapidcheck/detail/TestListenerAdapter.h>
+#include <rapidcheck/gtest.h>
 
 #include <algorithm>
 
+#include "mqspec/rapidcheck.hpp"
 #include "oracle/drivers/local/local_targets.hpp"
 #include "oracle/generate/edits.hpp"
 #include "oracle/generate/generator.hpp"
@@ -14,30 +14,21 @@
 
 namespace mqspec::oracle {
 
-inline void showValue(const Move& move, std::ostream& out) { out << op_names[index_of(op_of(move.command))]; }
+inline void showValue(const Moves& moves, std::ostream& out) {
+  for (const Move& move : moves) out << move.command << '\n';
+}
 
 }  // namespace mqspec::oracle
 
 namespace mqspec::props {
 
-/// Seeded, unless RC_PARAMS says otherwise.
-template <class Property>
-void check_property(int cases, Property property) {
-  rc::detail::TestParams parameters = rc::detail::configuration().testParams;
-  if (std::getenv("RC_PARAMS") == nullptr) parameters = {.seed = 1, .maxSuccess = cases};
-  rc::detail::TestListenerAdapter quiet;
-  const rc::detail::TestResult result =
-      rc::detail::checkTestable(std::move(property), rc::detail::TestMetadata(), parameters, quiet);
-  std::ostringstream message;
-  rc::detail::printResultMessage(result, message);
-  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
-}
+using detail::any_seed;
 
-inline rc::Gen<std::uint64_t> any_seed() {
-  return rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()));
-}
+/// Counts how often a law had something to say. Each law needs one, and fails if it never held.
+void premise(const std::string& words, std::size_t times_held);
 
-/// The cases that `generate(profile, seed)` gives.
+/// The cases that `generate(profile, seed)` gives. Unlike a script's, their settles follow the target's own
+/// choices.
 template <class Generate>
 rc::Gen<oracle::Moves> shrinkable(Generate generate, const Profile& profile) {
   using oracle::Moves;
@@ -52,38 +43,39 @@ rc::Gen<oracle::Moves> shrinkable(Generate generate, const Profile& profile) {
   });
 }
 
-inline rc::Gen<oracle::Moves> any_case(const Profile& profile,
-                                       const Features& features = Features::everything(),
-                                       bool has_odd_values = false) {
-  const auto generate = [=](const Profile& chosen, std::uint64_t seed) {
-    oracle::Dice dice(seed);
-    return oracle::generate_case(dice, chosen,
-                                 {.features = features, .largest = 150, .has_odd_values = has_odd_values});
-  };
-  return shrinkable(generate, profile);
-}
-
 /// Direct publishes to queues with priorities, partitions and consumers, and the ops and fields in `more`.
-inline Features basic_features_and(const std::vector<std::string>& more) {
+inline Capabilities basic_and(const std::vector<std::string>& more) {
   Capabilities basic{"",
                      {"declare", "publish", "get", "consume", "ack", "reject", "requeue", "cancel", "close",
                       "count", "purge"},
                      {"max_priority", "partitions", "priority", "key", "consumer", "ack", "prefetch"}};
   for (const std::string& name : more)
     (std::ranges::count(op_names, name) > 0 ? basic.ops : basic.fields).push_back(name);
-
-  return oracle::features_of(basic);
+  return basic;
 }
 
-using oracle::record;
+/// The model or the engine, for a law that is to hold of both.
+struct Subject {
+  bool is_the_model = false;
+  std::uint64_t seed = 1;
 
-/// For a law that is to hold of both.
-class ModelAndEngine : public testing::TestWithParam<std::string> {
- protected:
-  static std::unique_ptr<Target> make_subject(std::uint64_t seed = 1) {
-    if (GetParam() == "model") return std::make_unique<oracle::Simulator>(Profile(), seed);
+  [[nodiscard]] std::unique_ptr<Target> make() const {
+    if (is_the_model) return std::make_unique<oracle::Simulator>(Profile(), seed);
     return std::make_unique<oracle::EngineTarget>(Profile());
   }
 };
 
+inline void showValue(const Subject& subject, std::ostream& out) {
+  out << (subject.is_the_model ? "the model" : "the engine");
+}
+
 }  // namespace mqspec::props
+
+template <>
+struct rc::Arbitrary<mqspec::props::Subject> {
+  static Gen<mqspec::props::Subject> arbitrary() {
+    return gen::apply(
+        [](bool is_the_model, std::uint64_t seed) { return mqspec::props::Subject{is_the_model, seed}; },
+        gen::element(false, true), mqspec::props::any_seed());
+  }
+};

@@ -69,19 +69,19 @@ std::vector<Profile> profiles_in_scope() {
 
 TEST(Refinement, TheMachineAllowsExactlyWhatTheSpecificationDoes) {
   for (const Profile& profile : profiles_in_scope()) {
-    SCOPED_TRACE(profile.name);
     std::size_t steps = 0;
-    check_property(150,
-                   [&] { steps += hold_machine({profile}, *shrinkable(core_case, profile), *any_seed()); });
+    EXPECT_TRUE(rc::check(profile.name, [&] {
+      steps += hold_machine({profile}, *shrinkable(core_case, profile), *any_seed());
+    }));
     EXPECT_GT(steps, 2000U);
   }
 }
 
 TEST(Refinement, TheEngineDoesOnlyWhatTheSpecificationAllows) {
   for (const Profile& profile : profiles_in_scope()) {
-    SCOPED_TRACE(profile.name);
     EngineTarget engine(profile);
-    check_property(150, [&] { hold_engine(profile, engine, *shrinkable(core_case, profile)); });
+    EXPECT_TRUE(
+        rc::check(profile.name, [&] { hold_engine(profile, engine, *shrinkable(core_case, profile)); }));
   }
 }
 

@@ -9,12 +9,18 @@ namespace mqspec::props {
 
 using Steps = std::vector<Step>;
 
+struct Audit {
+  bool holds = true;
+  std::size_t times_applied = 0;
+};
+
 /// Stated for the reference profile, over direct publishes.
 struct TraceLaw {
   std::string_view claim;
+  std::string_view premise;
   /// The ops and fields that it allows for, beyond queues, priorities, partitions and consumers.
   std::vector<std::string> also_covers;
-  std::function<bool(const Steps&)> holds;
+  std::function<Audit(const Steps&)> audit;
 };
 
 const std::vector<TraceLaw>& trace_laws();

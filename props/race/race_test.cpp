@@ -63,6 +63,9 @@ TEST(ConcurrentQueue, StarvesNoPartitionOnceItIsCrowded) {
   EXPECT_LT(pops, 2000);
 }
 
+// ThreadSanitizer allows a thread 64 locks.
+TEST(ConcurrentQueue, FindsManyPartitionsEmpty) { EXPECT_FALSE(ConcurrentQueue<int>(1024).pop()); }
+
 TEST(ConcurrentQueue, GoesRoundThePartitions) {
   ConcurrentQueue<int> queue(3);
   std::vector<std::size_t> partitions;

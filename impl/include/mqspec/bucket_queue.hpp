@@ -14,6 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "mqspec/detail/make_then.hpp"
+
 namespace mqspec {
 
 // With its link and malloc's header a chunk is 33 cache lines, so that the levels' ends do not share cache
@@ -23,7 +25,8 @@ inline constexpr std::size_t default_chunk_items = std::max<std::size_t>(8, 2096
 
 /// Higher levels leave first, and equal levels in push order. `push` and `pop` are O(1).
 /// Nothing is allocated at steady depth, and the memory of a deep backlog is given back as it drains.
-/// T needs only a move constructor. Not thread-safe. A moved-from queue is empty and usable.
+/// T needs only a move constructor. If that or an allocation throws, the queue holds what it held.
+/// Not thread-safe. A moved-from queue is empty and usable.
 template <class T, std::size_t ChunkItems = default_chunk_items<T>>
 class BucketQueue {
  public:
@@ -50,7 +53,7 @@ class BucketQueue {
   [[nodiscard]] std::size_t top_level() const { return express_ ? express_level_ : open_levels_ - 1; }
   [[nodiscard]] const T& front() const { return express_ ? *express_ : *top_->head; }
 
-  /// A level above the highest counts as the highest. If this throws, the queue holds what it held.
+  /// A level above the highest counts as the highest.
   void push(std::size_t level, T item) {
     constexpr bool has_express = std::is_nothrow_move_constructible_v<T>;
     if (level >= open_levels_) {
@@ -68,19 +71,23 @@ class BucketQueue {
 
   /// The queue must not be empty.
   T pop() {
+    return pop_as([](T&& item) { return T(std::move(item)); });
+  }
+
+  /// Returns `make(std::move(item))`, and removes the item unless that throws.
+  template <class Make>
+  auto pop_as(const Make& make) {
     assert(!empty());
-    if (express_) {
-      T item = std::move(*express_);
-      express_.reset();
-      return item;
-    }
+    if (express_)
+      return detail::make_then([&] { return make(std::move(*express_)); }, [&] { express_.reset(); });
     T* const place = top_->head;
-    T item = std::move(*place);
-    std::destroy_at(place);
-    ++popped_;
-    top_->head = place + 1;
-    if (place + 1 == stop_) pass_stop();
-    return item;
+    return detail::make_then([&] { return make(std::move(*place)); },
+                             [&] {
+                               std::destroy_at(place);
+                               ++popped_;
+                               top_->head = place + 1;
+                               if (place + 1 == stop_) pass_stop();
+                             });
   }
 
   /// Destroys every item and frees all memory.

@@ -12,7 +12,8 @@ namespace mqspec {
 ///  - Each operation takes effect at one instant between its call and its return.
 ///  - Within a partition, order is that of a WorkQueue. No order holds across partitions.
 ///  - `pop` and `take` are empty only if, at one instant, every partition was.
-///  - Work on different partitions takes different locks. Only an empty result holds them all.
+///  - Work on different partitions takes different locks. No call holds two at once.
+///  - If a call throws, the queue holds what it held.
 ///  - Unkeyed items go round the partitions, but threads do not take strict turns. No partition is starved.
 ///  - Once several pushing threads have met at a lock, each thread stays on a partition for a run of items.
 template <class T, std::size_t ChunkItems = default_chunk_items<T>>
@@ -45,7 +46,7 @@ class ConcurrentQueue {
       lock = std::unique_lock(partitions_[index].mutex);
     }
     partitions_[index].queue.push(level, std::move(item));
-    partitions_[index].may_have_items.store(true, relaxed);
+    partitions_[index].note_addition();
     turns.push.store(ends_a_run(turns.pushes) ? after(index) : index, relaxed);
     turns.last_used.store(index, relaxed);
     return index;
@@ -53,23 +54,30 @@ class ConcurrentQueue {
 
   /// `partition` must be below `partitions()`.
   void push_to(std::size_t partition, std::size_t level, T item) {
-    change(partition, [&](Queue& queue) { queue.push(level, std::move(item)); });
+    const std::scoped_lock lock(partitions_[partition].mutex);
+    partitions_[partition].queue.push(level, std::move(item));
+    partitions_[partition].note_addition();
   }
 
   std::optional<Popped> pop() {
     std::optional<Popped> popped;
-    serve([&](Queue& queue, std::size_t partition) { popped.emplace(Popped{queue.pop(), partition}); });
+    serve([&](Queue& queue, std::size_t partition) { popped.emplace(PopInPlace{queue, partition}); });
     return popped;
   }
 
-  /// Holds the next item, and shows it to `look` under its partition's lock.
+  /// Holds the next item, and shows it to `look` under its partition's lock. If that throws, it is put back.
   template <class Look>
   std::optional<Receipt> take(const Look& look) {
     std::optional<Receipt> receipt;
     serve([&](Queue& queue, std::size_t partition) {
       receipt = queue.take();
       receipt->partition = static_cast<std::uint32_t>(partition);
-      look(*queue.find(*receipt));
+      try {
+        look(*queue.find(*receipt));
+      } catch (...) {
+        queue.requeue(*receipt);
+        throw;
+      }
     });
     return receipt;
   }
@@ -82,10 +90,12 @@ class ConcurrentQueue {
   }
 
   bool requeue(Receipt receipt) {
-    bool is_requeued = false;
-    if (receipt.partition < partitions())
-      change(receipt.partition, [&](Queue& queue) { is_requeued = queue.requeue(receipt); });
-    return is_requeued;
+    if (receipt.partition >= partitions()) return false;
+    Partition& partition = partitions_[receipt.partition];
+    const std::scoped_lock lock(partition.mutex);
+    if (!partition.queue.requeue(receipt)) return false;
+    partition.note_addition();
+    return true;
   }
 
  private:
@@ -96,7 +106,21 @@ class ConcurrentQueue {
   struct alignas(cache_line) Partition {
     std::mutex mutex;
     std::atomic<bool> may_have_items = false;  // A hint, read without the lock.
+    std::atomic<std::size_t> additions = 0;
     Queue queue;
+
+    /// Under the lock.
+    void note_addition() {
+      may_have_items.store(true, relaxed);
+      additions.store(additions.load(relaxed) + 1, relaxed);
+    }
+  };
+
+  /// Spares the item a second move, which might throw once it has left the queue.
+  struct PopInPlace {
+    Queue& queue;
+    std::size_t partition;
+    explicit operator Popped() const { return {queue.pop(), partition}; }
   };
 
   /// One shared counter would be the very bottleneck that partitions remove, so threads are spread over
@@ -129,14 +153,6 @@ class ConcurrentQueue {
     return partition + 1 == partitions() ? 0 : partition + 1;
   }
 
-  template <class Change>
-  void change(std::size_t index, const Change& action) {
-    Partition& partition = partitions_[index];
-    const std::scoped_lock lock(partition.mutex);
-    action(partition.queue);
-    partition.may_have_items.store(!partition.queue.empty(), relaxed);
-  }
-
   /// For a partition that is locked.
   template <class Serve>
   bool serve_from(std::size_t index, const Serve& action) {
@@ -162,15 +178,22 @@ class ConcurrentQueue {
       const std::scoped_lock lock(partitions_[index].mutex);
       if (serve_from(index, serve_and_note)) return;
     }
-    serve_holding_all_locks(0, serve_and_note);
+    serve_or_prove_empty(serve_and_note);
   }
 
-  /// An item may have slipped behind the scan. Locks are taken in one order, so this cannot deadlock.
+  /// An item may slip behind a scan. If none was added since each partition was seen empty, all were at once.
   template <class Serve>
-  void serve_holding_all_locks(std::size_t index, const Serve& action) {
-    if (index == partitions()) return;
-    const std::scoped_lock lock(partitions_[index].mutex);
-    if (!serve_from(index, action)) serve_holding_all_locks(index + 1, action);
+  void serve_or_prove_empty(const Serve& action) {
+    std::size_t additions_since = 0;
+    do {
+      additions_since = 0;
+      for (std::size_t index = 0; index < partitions(); ++index) {
+        const std::scoped_lock lock(partitions_[index].mutex);
+        if (serve_from(index, action)) return;
+        additions_since -= partitions_[index].additions.load(relaxed);
+      }
+      for (const Partition& partition : partitions_) additions_since += partition.additions.load(relaxed);
+    } while (additions_since != 0);
   }
 
   std::vector<Partition> partitions_;

@@ -8,7 +8,7 @@ namespace mqspec {
 
 /// Order holds within a partition only. No available partition is starved, and no operation costs more
 /// for partitions that it does not touch. A partition argument must be below `partitions()`.
-/// Not thread-safe: see ConcurrentQueue.
+/// If a call throws, the queue holds what it held. Not thread-safe: see ConcurrentQueue.
 template <class T, std::size_t ChunkItems = default_chunk_items<T>>
 class PartitionedQueue {
  public:
@@ -94,9 +94,7 @@ class PartitionedQueue {
 
   T pop() {
     const std::size_t partition = serve_next();
-    T item = partitions_[partition].pop();
-    count_taken(partition);
-    return item;
+    return detail::make_then([&] { return partitions_[partition].pop(); }, [&] { count_taken(partition); });
   }
 
   /// As in WorkQueue. These three work during an outage too.

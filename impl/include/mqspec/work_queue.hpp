@@ -1,6 +1,7 @@
 // A bucket queue whose items can be held, and then settled or put back in their old place.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
 
@@ -17,7 +18,7 @@ struct Receipt {
 };
 
 /// `push` and `settle` are O(1). `requeue`, and taking a requeued item, are O(log r) for r requeued items;
-/// taking any other is O(1). Not thread-safe.
+/// taking any other is O(1). If a call throws, the queue holds what it held. Not thread-safe.
 template <class T, std::size_t ChunkItems = default_chunk_items<T>>
 class WorkQueue {
  public:
@@ -42,7 +43,17 @@ class WorkQueue {
   }
 
   /// Takes and settles at once.
-  T pop() { return returned_is_next() ? vacate(take_returned()) : fresh_.pop(); }
+  T pop() {
+    return pop_as([](T&& item) { return T(std::move(item)); });
+  }
+
+  /// As in BucketQueue.
+  template <class Make>
+  auto pop_as(const Make& make) {
+    if (!returned_is_next()) return fresh_.pop_as(make);
+    return detail::make_then([&] { return make(std::move(*slots_[returned_.front().slot].item)); },
+                             [&] { vacate(take_returned()); });
+  }
 
   /// The held item, or null if the receipt is stale. Valid until the next `take`.
   [[nodiscard]] T* find(Receipt receipt) {
@@ -52,10 +63,12 @@ class WorkQueue {
   /// Removes a held item for good. Empty if the receipt is stale.
   std::optional<T> settle(Receipt receipt) {
     if (!is_current(receipt)) return std::nullopt;
-    return vacate(receipt.slot);
+    return detail::make_then(
+        [&] { return std::optional<T>(std::in_place, std::move(*slots_[receipt.slot].item)); },
+        [&] { vacate(receipt.slot); });
   }
 
-  /// Makes a held item ready again, in its old place. False if the receipt is stale.
+  /// Makes a held item ready again, in its old place. False if the receipt is stale. Never throws.
   bool requeue(Receipt receipt) {
     if (!is_current(receipt)) return false;
     Slot& slot = slots_[receipt.slot];
@@ -104,28 +117,29 @@ class WorkQueue {
     const std::uint32_t index = free_slots_.back();
     Slot& slot = slots_[index];
     slot.order = (std::uint64_t{255 - fresh_.top_level()} << level_shift) | deliveries_;
-    slot.item.emplace(fresh_.pop());
+    fresh_.pop_as([&](T&& item) { slot.item.emplace(std::move(item)); });
     free_slots_.pop_back();
     return index;
   }
 
+  /// Both lists get room for every slot, so that giving one back cannot fail.
   [[gnu::noinline]] void add_slot() {
+    const std::size_t room = std::bit_ceil(slots_.size() + 1);
+    free_slots_.reserve(room);
+    returned_.reserve(room);
     slots_.emplace_back();
-    free_slots_.reserve(slots_.capacity());
     free_slots_.push_back(static_cast<std::uint32_t>(slots_.size() - 1));
   }
 
-  T vacate(std::uint32_t index) {
-    Slot& slot = slots_[index];
-    T item = std::move(*slot.item);
-    slot.item.reset();
-    slot.generation = 0;
+  void vacate(std::uint32_t index) {
+    slots_[index].item.reset();
+    slots_[index].generation = 0;
     free_slots_.push_back(index);
-    return item;
   }
 
   BucketQueue<T, ChunkItems> fresh_;
-  std::vector<Slot> slots_;
+  // A vector that grows moves its items, and could not undo that if one threw.
+  std::conditional_t<std::is_nothrow_move_constructible_v<T>, std::vector<Slot>, std::deque<Slot>> slots_;
   std::vector<std::uint32_t> free_slots_;
   std::vector<Returned> returned_;  // A heap, with the next to leave in front.
   std::uint64_t deliveries_ = 0;

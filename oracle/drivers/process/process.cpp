@@ -17,6 +17,10 @@
 #include "oracle/io/escape.hpp"
 #include "oracle/io/interrupt.hpp"
 
+#ifdef __APPLE__
+extern char** environ;
+#endif
+
 namespace mqspec::oracle {
 namespace {
 
@@ -63,7 +67,8 @@ Process::Process(const std::vector<std::string>& command) {
   std::array<std::array<int, 2>, 3> pipes{{{-1, -1}, {-1, -1}, {-1, -1}}};
   int error = 0;
   for (std::array<int, 2>& ends : pipes) {
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) error = errno;
+    if (pipe(ends.data()) != 0) error = errno;
+    for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
   }
   if (error == 0) error = spawn(pid_, command, {pipes[0][0], pipes[1][1], pipes[2][1]});
   if (error == 0) {

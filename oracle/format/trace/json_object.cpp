@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <sstream>
 
 #include "oracle/io/escape.hpp"
 #include "oracle/io/limits.hpp"
@@ -139,6 +140,15 @@ void convert(Field field, Json json, bool& into) {
   }
 }
 
+/// Not with from_chars, which libc++ has only for integers.
+static double decimal_in(Field field, Json json, std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  stream.imbue(std::locale::classic());
+  double decimal = 0;
+  if (!(stream >> decimal) || !stream.eof() || !std::isfinite(decimal)) mistyped(field, json, "a number");
+  return decimal;
+}
+
 void convert(Field field, Json json, Time& into) {
   if (json.type() == JsonType::INT64) {
     into = static_cast<Time>(number_in(json).value());
@@ -149,14 +159,11 @@ void convert(Field field, Json json, Time& into) {
   } else {
     const std::string_view text = trimmed(text_in(json).value_or(""));
     const char* end = text.data() + text.size();
-    double decimal = 0;
-    if (text.empty() || std::from_chars(text.data(), end, decimal).ptr != end || !std::isfinite(decimal)) {
-      mistyped(field, json, "a number");
-    }
     // Read as the same text without quotes would be, so that equal times stay equal.
     std::uint64_t whole = 0;
     const auto [whole_end, error] = std::from_chars(text.data(), end, whole);
-    into = whole_end == end && error == std::errc() ? static_cast<Time>(whole) : decimal;
+    into =
+        whole_end == end && error == std::errc() ? static_cast<Time>(whole) : decimal_in(field, json, text);
     if (const auto negative = whole_number(text); negative && *negative < 0)
       into = static_cast<Time>(*negative);
   }

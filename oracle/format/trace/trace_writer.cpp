@@ -2,7 +2,6 @@
 
 namespace mqspec {
 namespace oracle {
-namespace {
 
 void write_delivery(JsonWriter& json, const Delivery& delivery) {
   visit_fields_of(delivery, [&]<class Value>(Field field, const Value& value, const FieldText&) {
@@ -12,8 +11,6 @@ void write_delivery(JsonWriter& json, const Delivery& delivery) {
     json.add(field.name(), value);
   });
 }
-
-}  // namespace
 
 void write_command(JsonWriter& json, const Command& command) {
   json.add("op", op_of(command));

@@ -55,7 +55,14 @@ struct Report {
   std::vector<std::string> warnings{};
   std::optional<Tally> tally{};
   std::map<Rule, std::string> unchecked_reasons{};
+  std::string file{};  ///< Where the kit has the case, if anywhere.
 };
+
+/// For assertions, which then print the whole report. A pass with unchecked rules equals no verdict, so that
+/// a test cannot overlook them. Compare `report.verdict` to accept it.
+inline bool operator==(const Report& report, Verdict verdict) {
+  return report.verdict == verdict && (verdict != Verdict::conforms || report.unchecked.empty());
+}
 
 /// Judges one sequential case. A step without a line number is given its index plus 2, as in `to_text`.
 /// What `check_file` would refuse is `unreadable` here too.

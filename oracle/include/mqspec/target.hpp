@@ -1,6 +1,7 @@
 // An implementation under test.
 #pragma once
 
+#include "mqspec/detail/printing.hpp"
 #include "mqspec/observation.hpp"
 
 namespace mqspec {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "mqspec/detail/printing.hpp"
 #include "mqspec/observation.hpp"
 #include "mqspec/profile.hpp"
 

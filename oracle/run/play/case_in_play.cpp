@@ -55,7 +55,7 @@ void CaseInPlay::begin() {
   }
   // One pause of a loaded machine should not lengthen every later wait.
   player_.slowest_push_ -= player_.slowest_push_ / 16;
-  judge_.notes().counts_rules = player_.counts_rules_;
+  judge_.notes().counts_rules = !player_.is_hurried_;
   played_.trace.steps.reserve(moves_.size() + 16);
   played_.moves.reserve(moves_.size() + 16);
   if (player_.remote_ != nullptr) {
@@ -115,8 +115,8 @@ void CaseInPlay::make_move(const Move& move) {
   for (std::size_t repeats = 0; repeats < longest_drain && !is_over(); ++repeats) {
     if (end_ != Clock::time_point::max() && !waiting_since_ && Clock::now() > end_) return;
     std::optional<Command> command =
-        holdings_.resolve(move, player_.features_.has(op_of(move.command), "origin"));
-    if (!command || !player_.features_.allows(*command) || !lane_.can_send(*command)) return;
+        holdings_.resolve(move, player_.features().has(op_of(move.command), "origin"));
+    if (!command || !player_.features().allows(*command) || !lane_.can_send(*command)) return;
     // A script may publish again what it expected to be refused.
     if (op_of(*command) == Op::publish && guard_.is_taken(*id_of(*command))) return;
     if (op_of(*command) == Op::restart && player_.capabilities_.real_clock) cancel_before_restart();
@@ -141,7 +141,7 @@ void CaseInPlay::cancel_before_restart() {
       at_risk.insert(at_risk.end(), queue.subscribers.begin(), queue.subscribers.end());
   }
   for (const Name& consumer : at_risk) {
-    if (player_.features_.has(Op::cancel) && !is_over()) make_step(Cancel{consumer}, {});
+    if (player_.features().has(Op::cancel) && !is_over()) make_step(Cancel{consumer}, {});
   }
 }
 
@@ -161,7 +161,7 @@ Observation CaseInPlay::perform(Command& command) {
 }
 
 void CaseInPlay::note_backlog(const Command& command) {
-  if (!player_.counts_rules_ || op_of(command) != Op::publish || is_over()) return;
+  if (player_.is_hurried_ || op_of(command) != Op::publish || is_over()) return;
   if (const machine::Queue* queue = queue_named_by(judge_.state(), command))
     played_.deepest_backlog = std::max(played_.deepest_backlog, queue->ready.size());
 }
@@ -211,7 +211,7 @@ Ruling CaseInPlay::judge_last_step(Judge& judge) {
 }
 
 Ruling CaseInPlay::judge_from_the_start(Judge& judge) {
-  constexpr std::size_t most_judged_again = 200'000;
+  const std::size_t most_judged_again = player_.is_hurried_ ? 100 : 200'000;
   twin_can_follow_ = false;
   const bool has_had_enough = steps_judged_again_ > most_judged_again;
   steps_judged_again_ += played_.trace.steps.size();
@@ -221,9 +221,12 @@ Ruling CaseInPlay::judge_from_the_start(Judge& judge) {
     return Ruling::undecided;
   }
   // Another random case is cheaper than a long search on this one.
-  const std::size_t base_work = patience_ == Patience::thorough ? 1'000'000 : 60'000;
+  const std::size_t base_work = patience_ == Patience::thorough ? 1'000'000
+                                : player_.is_hurried_           ? 300
+                                                                : 60'000;
   last_outcome_ = judge_case({profile_, played_.trace.header.slack_ms, replay_of(played_.trace.steps),
-                              base_work, player_.counts_rules_});
+                              base_work, !player_.is_hurried_},
+                             player_.is_hurried_ ? 1000 + (4 * played_.trace.steps.size()) : SIZE_MAX);
   if (last_outcome_.judge) judge = *last_outcome_.judge;
   judge.forget_the_future();
   return last_outcome_.ruling;

@@ -7,7 +7,7 @@
 namespace mqspec::oracle {
 
 void CaseInPlay::drain_patiently() {
-  if (!profile_.get_may_be_empty || !player_.features_.has(Op::get) || is_over()) return;
+  if (!profile_.get_may_be_empty || !player_.features().has(Op::get) || is_over()) return;
   std::vector<Name> queues;
   for (const auto& [name, queue] : judge_.state().queues) queues.push_back(name);
   is_draining_ = true;
@@ -31,8 +31,8 @@ void CaseInPlay::drain(const Name& queue, const Name& consumer) {
     make_step(std::move(command), {});
     played_.moves.pop_back();  // Every play of these moves drains by itself.
   };
-  const Get get{queue, consumer, player_.features_.has(Op::get, "ack")};
-  if (!player_.features_.allows(get)) return;
+  const Get get{queue, consumer, player_.features().has(Op::get, "ack")};
+  if (!player_.features().allows(get)) return;
   // Where messages may come again, a target could go on for ever without those that it has lost.
   for (std::size_t gets_left = (16 * ready()) + 64; ready() > 0; --gets_left) {
     if (gets_left == 0) {
@@ -42,7 +42,7 @@ void CaseInPlay::drain(const Name& queue, const Name& consumer) {
     step_unrecorded(get);
     const std::optional<Delivery> got = last_step().observation.got;
     if (!got && (last_step().observation.patient || last_step().observation.error)) return;
-    if (got && !get.ack && player_.features_.has(Op::ack) && !is_over())
+    if (got && !get.ack && player_.features().has(Op::ack) && !is_over())
       step_unrecorded(Settle{Settlement::ack, queue, got->id});
   }
 }

@@ -11,6 +11,15 @@
 
 namespace mqspec::oracle {
 
+CaseLimits case_limits_of(const Capabilities& capabilities) {
+  CaseLimits limits{.features = features_of(capabilities),
+                    .real_clock = capabilities.real_clock,
+                    .slack_ms = std::max(real_slack_ms, capabilities.slack_ms),
+                    .target = capabilities.limits.value_or(Limits())};
+  if (limits.real_clock) limits.features.add(Feature{Op::advance});
+  return limits;
+}
+
 Player::Player(Target& target, Deadlines deadlines, Transcript* transcript)
     : target_(target),
       remote_(dynamic_cast<RemoteTarget*>(&target)),
@@ -19,23 +28,15 @@ Player::Player(Target& target, Deadlines deadlines, Transcript* transcript)
   if (remote_ != nullptr) remote_->set_reply_timeout(deadlines_.reply);
   capabilities_ = target.capabilities();
   try {
-    features_ = features_of(capabilities_);
+    limits_ = case_limits_of(capabilities_);
   } catch (const BadRecord& error) {
     throw TargetTrouble(TargetTrouble::Kind::undriveable, error.what());
   }
-  performs_advance_ = features_.has(Op::advance);
-  if (capabilities_.real_clock) features_.add(Feature{Op::advance});
-}
-
-CaseLimits Player::case_limits() const {
-  return {.features = features_,
-          .real_clock = capabilities_.real_clock,
-          .slack_ms = slack_ms(),
-          .target = capabilities_.limits.value_or(Limits())};
+  performs_advance_ = std::ranges::count(capabilities_.ops, name_of(Op::advance)) > 0;
 }
 
 std::vector<std::string> Player::lacks_for(const Moves& moves) const {
-  return features_.lacks_of(features_of(moves));
+  return features().lacks_of(features_of(moves));
 }
 
 bool Player::can_wait_for(const Moves& moves) const {
@@ -53,7 +54,7 @@ Played Player::play(const Profile& profile, const Moves& moves, Patience patienc
 
 std::size_t Player::most_lanes() const {
   constexpr Number most = 256;
-  const Limits limits = capabilities_.limits.value_or(Limits());
+  const Limits& limits = limits_.target;
   return static_cast<std::size_t>(std::min({most, limits.queues / 4, limits.subscribers / 4}));
 }
 
@@ -67,8 +68,7 @@ bool Player::can_overlap(const Moves& moves) const {
     return close != nullptr && close->consumer.empty();
   };
   return std::ranges::none_of(moves, leaves_a_name_empty) &&
-         room_taken(moves, Text::id).bytes <=
-             room_for(Text::id, capabilities_.limits.value_or(Limits())).bytes;
+         room_taken(moves, Text::id).bytes <= room_for(Text::id, limits_.target).bytes;
 }
 
 /// A case whose wait is over goes before one that has not begun, so the target sets the pace.

@@ -50,6 +50,9 @@ struct Played {
   }
 };
 
+/// With the limits that the target states. Throws BadRecord for a name that it does not know.
+CaseLimits case_limits_of(const Capabilities& capabilities);
+
 class Player {
  public:
   /// Throws TargetTrouble if the target cannot say what it supports.
@@ -65,24 +68,23 @@ class Player {
   /// Whether a case waits on a real clock, and others could use that time.
   [[nodiscard]] bool can_overlap(const Moves& moves) const;
 
-  /// With the limits that the target states.
-  [[nodiscard]] CaseLimits case_limits() const;
+  [[nodiscard]] const CaseLimits& case_limits() const { return limits_; }
   [[nodiscard]] RemoteTarget* remote() const { return remote_; }
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
-  [[nodiscard]] const Features& features() const { return features_; }
+  [[nodiscard]] const Features& features() const { return limits_.features; }
 
   /// The ops and fields that the target would need to play these moves.
   [[nodiscard]] std::vector<std::string> lacks_for(const Moves& moves) const;
   /// A real clock cannot tell apart what lies within its slack, and every wait is paid for.
   [[nodiscard]] bool can_wait_for(const Moves& moves) const;
-  /// Counting costs a little time, which a fuzzer would rather keep.
-  void set_counts_rules(bool counts) { counts_rules_ = counts; }
+  /// For a fuzzer, to which another case is worth more: counts no rules, and soon gives up a search.
+  void hurry() { is_hurried_ = true; }
 
  private:
   friend class CaseInPlay;
   friend class Lane;
 
-  [[nodiscard]] Number slack_ms() const { return std::max(real_slack_ms, capabilities_.slack_ms); }
+  [[nodiscard]] Number slack_ms() const { return limits_.slack_ms; }
   [[nodiscard]] std::size_t most_lanes() const;
   /// Takes some cases off the front of `left`.
   void play_side_by_side(const Profile& profile, std::span<const Moves* const>& left, Patience patience,
@@ -93,9 +95,9 @@ class Player {
   Transcript* transcript_;
   Deadlines deadlines_;
   Capabilities capabilities_;
-  Features features_;
+  CaseLimits limits_;
   bool performs_advance_ = false;
-  bool counts_rules_ = true;
+  bool is_hurried_ = false;
   Clock::duration slowest_push_{};
   Clock::duration slowest_reply_{};
   std::size_t most_empty_gets_ = 0;  // Before one that delivered.

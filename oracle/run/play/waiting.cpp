@@ -74,7 +74,7 @@ bool CaseInPlay::collect_for(Clock::duration duration) {
 }
 
 std::optional<Name> CaseInPlay::find_lagging_queue(const machine::State& expected) {
-  if (!target_lags() || !player_.features_.has(Op::count)) return std::nullopt;
+  if (!target_lags() || !player_.features().has(Op::count)) return std::nullopt;
   for (const auto& [name, queue] : expected.queues) {
     const Number due =
         std::ssize(queue.ready) + (profile_.count == Counted::ready_and_held ? std::ssize(queue.held) : 0);
@@ -121,7 +121,7 @@ void CaseInPlay::let_a_lagging_step_settle() {
     // off.
     played_.depends_on_timing = true;
     pause_for(is_thorough ? 2 * deadline : deadline / 2);
-  } else if (!player_.features_.has(Op::count) && op != Op::get && op != Op::peek) {
+  } else if (!player_.features().has(Op::count) && op != Op::get && op != Op::peek) {
     played_.depends_on_timing = true;
     pause_for(is_thorough && !played_.is_timed ? std::max<Clock::duration>(quiet_period(), deadline / 8)
                                                : quiet_period());

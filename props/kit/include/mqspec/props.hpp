@@ -1,6 +1,7 @@
 // The scenarios and properties as GoogleTest tests of your own queue. Link mqspec::props.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 
@@ -15,6 +16,18 @@ struct TestOptions {
   std::size_t cases = 500;                      ///< MQSPEC_CASES overrides it.
   std::string save_folder = "mqspec-failures";  ///< Where shrunk cases go. Empty: nowhere.
   bool strict = false;  ///< Fail, rather than skip, a test that leaves a rule unchecked.
+  std::string known{};  ///< The path of a known-failures file.
+  /// Rules or topics, as for `mqspec test`.
+  std::vector<std::string> only{};
+  std::vector<std::string> skip{};
+  std::vector<std::string> focus{};
+  /// The deepest backlog, and the most of anything else, in a large case. By default about 1,000.
+  std::optional<Number> depth{};
+  /// Plays random cases for this long rather than `cases` of them, some very deep. MQSPEC_SECONDS overrides
+  /// it.
+  std::optional<std::chrono::milliseconds> time{};
+  /// A call that takes longer ends the process, as a hang. 0 waits for ever.
+  std::chrono::milliseconds hang_time = std::chrono::seconds(10);
 };
 
 /// Adds a test for each rule's scenarios, and one for random cases. A rule that needs more than the target

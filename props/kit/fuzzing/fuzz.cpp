@@ -3,9 +3,10 @@
 #include <cstdlib>
 
 #include "oracle/format/trace/trace_writer.hpp"
-#include "oracle/generate/generator.hpp"
+
 #include "oracle/io/output.hpp"
 #include "oracle/report/summary.hpp"
+#include "props/kit/fuzzing/input.hpp"
 
 namespace mqspec {
 namespace {
@@ -18,9 +19,7 @@ class EchoingTarget final : public Target {
   void reset() override { inner_.reset(); }
   std::vector<Push> poll() override { return inner_.poll(); }
   Observation apply(const Command& command) override {
-    oracle::JsonWriter json;
-    oracle::write_command(json, command);
-    oracle::print(json.line());
+    oracle::print(detail::printed(command) + '\n');
     return inner_.apply(command);
   }
 
@@ -35,14 +34,11 @@ void fuzz_one(Target& target, std::span<const std::uint8_t> bytes, const Profile
   static const bool echoes = std::getenv("MQSPEC_FUZZ_TRACE") != nullptr;
   EchoingTarget echoing(target);
   Player player(echoes ? echoing : target);
-  player.set_counts_rules(false);
+  player.hurry();
   if (echoes) print(header_json({profile.name}).line());
 
-  Dice dice(bytes);
-  CaseLimits limits = player.case_limits();
-  limits.most_moves = 200;
-  limits.largest = 300;
-  Played played = player.play(profile, generate_case(dice, profile, limits));
+  Played played =
+      player.play(profile, kit::moves_in(bytes, profile, kit::fuzzing_limits(player.capabilities())));
   if (played.ending == Ending::undriveable) {
     complain("mqspec: no verdict: " + played.trouble + "\n" + to_text(played.trace));
     std::abort();

@@ -1,0 +1,88 @@
+#include "oracle/run/campaign/replay.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "oracle/format/settings/profile_file.hpp"
+#include "oracle/format/trace/trace_reader.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+/// The steps up to the one that failed when the case was saved. 0 if none did.
+std::size_t steps_to_failure(const Profile& profile, const Trace& saved) {
+  const Outcome outcome = judge_case({profile, saved.header.slack_ms, replay_of(saved.steps)});
+  return outcome.ruling == Ruling::fine ? 0 : outcome.steps_explained + 1;
+}
+
+void take_lines_of(const Trace& saved, Played& played) {
+  std::vector<Step>& steps = played.trace.steps;
+  for (std::size_t index = 0; index < steps.size(); ++index)
+    steps[index].line = index < saved.steps.size() ? saved.steps[index].line : steps[index - 1].line + 1;
+  played.outcome.step.line = steps[played.outcome.steps_explained].line;
+}
+
+}  // namespace
+
+void replay_case(Stage stage, const Trace& saved, bool has_observations, Replayed& replayed) {
+  Report& report = replayed.report;
+  const std::size_t first_line = saved.steps.front().line;
+  const Moves moves = moves_of(saved.steps);
+  ++report.cases;
+  const auto unclear =
+      std::ranges::find_if(saved.steps, [](const Step& step) { return !step.unclear.empty(); });
+  if (unclear != saved.steps.end()) {
+    add_undecided(report, unclear->line, unclear->unclear);
+    return;
+  }
+  if (const std::vector<std::string> lacking = stage.player.lacks_for(moves); !lacking.empty()) {
+    add_undecided(report, first_line, fmt::format("the target lacks {}", fmt::join(lacking, ", ")));
+    return;
+  }
+  Played played = stage.player.play(stage.profile, moves, Patience::thorough);
+  report.steps += played.trace.steps.size();
+  add_unchecked(report, played.unchecked);
+  if (played.failed()) {
+    take_lines_of(saved, played);
+    replayed.failures.push_back(describe_failure(stage.profile, std::move(played)));
+  } else if (played.ending != Ending::conforms) {
+    add_undecided(report, first_line,
+                  played.ending == Ending::disturbed ? "the timing was disturbed" : played.trouble);
+  } else if (played.trace.steps.size() < moves.size()) {
+    add_undecided(report, first_line, "the target's protocol cannot express every step");
+  } else if (has_observations &&
+             took_another_path(saved, steps_to_failure(stage.profile, saved), played.trace)) {
+    add_undecided(report, first_line,
+                  "not reproduced: the target legally answered otherwise before the step that had failed");
+  }
+}
+
+Replayed replay_file(const std::string& file, const std::optional<Profile>& chosen,
+                     const std::function<Stage(const std::optional<Profile>&)>& stage_for) {
+  Replayed replayed;
+  try {
+    const Input input = Input::open(file);
+    std::vector<Trace> cases = read_traces(input, Reading::script, &replayed.report.warnings);
+    bool has_observations = true;
+    try {
+      cases = read_traces(input, Reading::trace);
+    } catch (const InputError&) {
+      has_observations = false;
+    }
+    for (const Trace& saved : cases) {
+      const std::optional<Profile> profile =
+          saved.header.profile.empty() ? chosen : profile_for(chosen, saved.header, file, 1);
+      replay_case(stage_for(profile), saved, has_observations, replayed);
+    }
+  } catch (const InputError& error) {
+    if (error.file() != file) throw;
+    return {{.verdict = Verdict::unreadable, .reason = error.cause(), .reason_line = error.line()}};
+  } catch (const TargetTrouble& trouble) {
+    add_undecided(replayed.report, 0, trouble.what());
+  }
+  for (Failure& failure : replayed.failures) failure.path = file;
+  return replayed;
+}
+
+}  // namespace mqspec::oracle

@@ -1,0 +1,214 @@
+// Changes a fuzzer's input move by move, so that nearly every change is a different case that can be played.
+#include <algorithm>
+#include <cstring>
+
+#include "mqspec/fuzz.hpp"
+#include "oracle/generate/edits.hpp"
+#include "oracle/generate/generator.hpp"
+#include "oracle/generate/scenarios.hpp"
+#include "oracle/generate/texts.hpp"
+#include "oracle/generate/values.hpp"
+#include "props/kit/fuzzing/input.hpp"
+
+/// libFuzzer's replaces this one. It knows the constants that the code under test has compared with.
+extern "C" [[gnu::weak]] std::size_t LLVMFuzzerMutate(std::uint8_t* /*data*/, std::size_t size,
+                                                      std::size_t /*room*/) {
+  return size;
+}
+
+namespace mqspec {
+namespace {
+
+using namespace oracle;
+
+class Mutator {
+ public:
+  Mutator(Dice& dice, const Profile& profile, const CaseLimits& limits, Moves moves)
+      : dice_(dice), profile_(profile), limits_(limits), moves_(std::move(moves)) {}
+
+  Moves run() {
+    if (moves_.empty()) moves_ = donor();
+    const std::size_t roll = dice_.below(100);
+    if (roll < 35) {
+      change_numbers();
+    } else if (roll < 50) {
+      change_texts();
+    } else if (roll < 60) {
+      mix_fields();
+    } else {
+      for (Number left = dice_.between(1, 3); left > 0; --left) rearrange();
+    }
+    give_fresh_ids();
+    return std::move(moves_);
+  }
+
+ private:
+  Moves donor() {
+    if (dice_.percent(30)) {
+      Moves scenario = suited(moves_of(dice_.among(all_scenarios()).trace.steps), profile_, limits_);
+      if (limits_.features.includes(features_of(scenario)) && !limits_.real_clock) return scenario;
+    }
+    CaseLimits small = limits_;
+    small.largest = 0;
+    small.most_moves = 20;
+    return generate_case(dice_, profile_, small);
+  }
+
+  Moves any_run_of(const Moves& moves) {
+    const std::size_t start = dice_.below(moves.size());
+    const auto run =
+        std::span(moves).subspan(start, 1 + dice_.below(std::min<std::size_t>(6, moves.size() - start)));
+    return {run.begin(), run.end()};
+  }
+
+  void insert(const Moves& run) {
+    moves_.insert(moves_.begin() + dice_.between(1, std::ssize(moves_)), run.begin(), run.end());
+  }
+
+  void rearrange() {
+    const std::size_t roll = dice_.below(10);
+    if (roll < 4) {
+      insert(any_run_of(donor()));
+    } else if (roll < 6) {
+      insert(any_run_of(moves_));
+    } else if (roll < 8 && moves_.size() > 1) {
+      erase_run(moves_, 1 + dice_.below(moves_.size() - 1), 1 + dice_.below(4));
+    } else if (roll < 9) {
+      std::swap(moves_[dice_.below(moves_.size())], moves_[dice_.below(moves_.size())]);
+    } else {
+      const std::set<Name> queues = queues_of(moves_);
+      for (const Name& queue : queues) moves_.push_back(drain_of(queue, limits_.features));
+    }
+  }
+
+  /// Some commands take the settings of others of their kind, and keep their names.
+  void mix_fields() {
+    const Moves others = donor();
+    for (const Move& other : others) {
+      Command& command = moves_[dice_.below(moves_.size())].command;
+      if (op_of(command) != op_of(other.command)) continue;
+      visit_fields(command, [&]<class Value>(Field field, Value& value, const FieldText& about) {
+        if (about.need == Need::required || about.role == Role::place || field == "id" || dice_.percent(50))
+          return;
+        visit_fields(other.command, [&]<class Given>(Field same, const Given& given, const FieldText&) {
+          if constexpr (std::is_same_v<Given, Value>) value = same == field ? given : value;
+        });
+      });
+    }
+  }
+
+  /// Most changes of bytes make a number huge. Those that do not are mostly constants from the code under
+  /// test.
+  template <class Word>
+  Number from_the_fuzzer(Number old, Number most) {
+    for (int tries = 0; tries < 40; ++tries) {
+      std::array<std::uint8_t, sizeof(Word)> bytes{};
+      auto word = static_cast<Word>(old);
+      std::memcpy(bytes.data(), &word, sizeof(word));
+      LLVMFuzzerMutate(bytes.data(), bytes.size(), bytes.size());
+      std::memcpy(&word, bytes.data(), sizeof(word));
+      if (word > 0 && word <= most && word != old) return word;
+    }
+    return old;
+  }
+
+  Number other_number(Number old, Field field) {
+    const Number most =
+        field == "priority" ? profile_.most_priority : std::min(limits_.target.number, Number{1} << 32);
+    if (dice_.percent(70))
+      return dice_.percent(60) ? from_the_fuzzer<std::int64_t>(old, most)
+                               : from_the_fuzzer<std::int32_t>(old, most);
+    return std::max<Number>(0, dice_.percent(70) ? old + dice_.between(-2, 2)
+                                                 : std::min(most, around_a_power_of_two(dice_, 1, 16)));
+  }
+
+  /// One number, or many of one field, since each is a try at a magic value.
+  void change_numbers() {
+    std::vector<Field> fields;
+    for (Move& move : moves_) {
+      edit_numbers(move.command, [&](Field field, const FieldText& about, Number number) {
+        const bool may_change = about.role != Role::duration || !limits_.real_clock;
+        if (may_change && std::ranges::count(fields, field) == 0) fields.push_back(field);
+        return number;
+      });
+    }
+    if (fields.empty()) return mix_fields();
+    const Field chosen = dice_.among(fields);
+    change_some_commands([&](Command& command) {
+      edit_numbers(command, [&](Field field, const FieldText&, Number number) {
+        return field == chosen ? other_number(number, field) : number;
+      });
+    });
+  }
+
+  std::string other_text(const std::string& old) {
+    constexpr std::size_t longest = 27;
+    for (int tries = 0; tries < 20; ++tries) {
+      std::string text = old.substr(0, longest);
+      const std::size_t size = text.size();
+      text.resize(longest);
+      text.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(text.data()), size, longest));
+      if (!text.empty() && text != old &&
+          std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; }))
+        return text;
+    }
+    return old;
+  }
+
+  /// Not names or ids, which a target may put into a path or a protocol as they are.
+  void change_texts() {
+    const Moves before = moves_;
+    change_some_commands([&](Command& command) {
+      for_each_text(command, [&](Text kind, const FieldText&, std::string& text) {
+        if (kind == Text::key || kind == Text::body) text = other_text(text);
+      });
+    });
+    if (std::ranges::equal(before, moves_, {}, &Move::command, &Move::command)) rearrange();
+  }
+
+  void change_some_commands(const std::function<void(Command&)>& change) {
+    const auto chance = static_cast<std::size_t>(dice_.one_of({20, 50, 100}));
+    for (Move& move : moves_) {
+      if (!dice_.percent(chance)) continue;
+      Command changed = move.command;
+      change(changed);
+      if (!kit::asks_too_much(changed, profile_, limits_)) move.command = std::move(changed);
+    }
+  }
+
+  void give_fresh_ids() {
+    std::set<Name> ids;
+    for (Move& move : moves_) {
+      auto* publish = std::get_if<Publish>(&move.command);
+      while (publish != nullptr && !ids.insert(publish->id).second)
+        publish->id = "n" + std::to_string(dice_.below(10 * moves_.size()));
+    }
+  }
+
+  Dice& dice_;
+  const Profile& profile_;
+  const CaseLimits& limits_;
+  Moves moves_;
+};
+
+}  // namespace
+
+std::size_t mutate_moves(const Capabilities& capabilities, const Profile& profile,
+                         std::span<std::uint8_t> room, std::size_t size, unsigned seed) {
+  const CaseLimits limits = kit::fuzzing_limits(capabilities);
+  Dice dice(seed);
+  std::string input;
+  // Coverage says nothing of a fault on a path that has been taken before, so new cases keep coming.
+  if (size > 1 && dice.percent(65))
+    input = kit::input_for(
+        Mutator(dice, profile, limits, kit::moves_in(room.first(size), profile, limits)).run());
+  if (input.empty() || input.size() > room.size()) {
+    // As dice, even a large case is short.
+    input.resize(std::min<std::size_t>(room.size(), 1500));
+    for (char& roll : input) roll = static_cast<char>(dice.below(256));
+  }
+  std::ranges::copy(input, room.begin());
+  return input.size();
+}
+
+}  // namespace mqspec

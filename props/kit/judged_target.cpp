@@ -1,0 +1,50 @@
+#include "mqspec/detail/judged_target.hpp"
+
+#include "oracle/format/trace/capabilities.hpp"
+#include "oracle/generate/moves.hpp"
+#include "props/kit/watched_target.hpp"
+
+namespace mqspec {
+
+struct JudgedTarget::Parts {
+  Parts(Target& target, const Profile& profile)
+      : watch(target, profile.name),
+        model{target.capabilities(), profile},
+        features(oracle::features_of(model.capabilities)),
+        judge(profile) {}
+
+  kit::Watch watch;
+  StateModel model;
+  Features features;
+  StepJudge judge;
+  oracle::Holdings holdings;
+  Verdict verdict = Verdict::conforms;
+};
+
+JudgedTarget::JudgedTarget(Target& target, const Profile& profile)
+    : parts_(std::make_unique<Parts>(target, profile)) {
+  if (parts_->model.capabilities.pushes_later || parts_->model.capabilities.real_clock)
+    throw std::invalid_argument("this target has to be waited for, so use mqspec::play on a whole script");
+  parts_->watch.target.reset();
+}
+
+JudgedTarget::~JudgedTarget() = default;
+
+const StateModel& JudgedTarget::initial_model() const { return parts_->model; }
+const StepJudge& JudgedTarget::judge() const { return parts_->judge; }
+
+Verdict JudgedTarget::apply(const Command& command, std::size_t choice) {
+  const Name* id = id_of(command);
+  const bool is_for_any = id != nullptr && id->empty() && op_of(command) != Op::publish;
+  std::optional<Command> meant =
+      parts_->holdings.resolve({command, is_for_any ? std::optional(choice) : std::nullopt},
+                               parts_->features.has(op_of(command), "origin"));
+  if (!meant) return parts_->verdict;
+  Step step{std::move(*meant)};
+  step.observation = parts_->watch.target.apply(step.command);
+  fit_answer(step.command, step.observation);
+  parts_->holdings.note(step);
+  return parts_->verdict = parts_->judge.accept(step.command, step.observation);
+}
+
+}  // namespace mqspec

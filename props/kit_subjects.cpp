@@ -1,0 +1,52 @@
+// Suites that fail, crash or hang on purpose. test_kit.py reads what they leave.
+#include <deque>
+#include <mqspec/container.hpp>
+#include <thread>
+
+namespace {
+
+using Items = std::deque<int>;
+using Crashes = Items;
+using Hangs = Items;
+using Stack = Items;
+using KnownStack = Items;
+using Shallow = Items;
+using Deep = Items;
+using Timed = Items;
+using Unordered = Items;
+
+std::optional<int> pop(Items& items) {
+  if (items.empty()) return std::nullopt;
+  const int item = items.front();
+  items.pop_front();
+  return item;
+}
+
+void push_front(Items& items, int item) { items.push_front(item); }
+void push_any_priority(Items& items, int item, int /*priority*/) { items.push_back(item); }
+void push_up_to_3000(Items& items, int item) {
+  if (items.size() < 3000) items.push_back(item);
+}
+
+}  // namespace
+
+MQSPEC_CONTAINER_TESTS(Crashes,
+                       [](Items& items, int item) {
+                         items.push_back(item);
+                         if (items.size() == 5)
+                           *reinterpret_cast<volatile int*>(items.size()) =
+                               0;  // NOLINT(performance-no-int-to-ptr)
+                       },
+                       pop, {.seed = 77});
+MQSPEC_CONTAINER_TESTS(Hangs,
+                       [](Items& items, int item) {
+                         items.push_back(item);
+                         if (items.size() == 5) std::this_thread::sleep_for(std::chrono::hours(1));
+                       },
+                       pop, {.seed = 78, .hang_time = std::chrono::milliseconds(500)});
+MQSPEC_CONTAINER_TESTS(Stack, push_front, pop);
+MQSPEC_CONTAINER_TESTS(KnownStack, push_front, pop, {.known = "known.toml"});
+MQSPEC_CONTAINER_TESTS(Shallow, push_up_to_3000, pop);
+MQSPEC_CONTAINER_TESTS(Deep, push_up_to_3000, pop, {.cases = 3000, .depth = 5000});
+MQSPEC_CONTAINER_TESTS(Timed, push_front, pop, {.cases = 0, .time = std::chrono::milliseconds(300)});
+MQSPEC_CONTAINER_TESTS(Unordered, push_any_priority, pop, {.cases = 20, .focus = {"priority"}});
