@@ -27,11 +27,16 @@ class ThresholdFinder {
       const std::vector<Repetition> all = repetitions_in(moves_);
       if (index >= all.size()) break;
       const Repetition repetition = all[index];
-      has_cut |= take_most_of(repetition.rounds, [&](Moves& moves, std::size_t rounds) {
-        erase_run(moves, repetition.start, rounds * repetition.period);
-        // With fewer messages before it, the one that shows the fault may come later.
-        if (!moves.empty() && op_of(moves.back().command) == Op::get) moves.back().drains = true;
-      });
+      const auto cut = [&](bool from_the_end) {
+        return take_most_of(repetition.rounds, [&](Moves& moves, std::size_t rounds) {
+          const std::size_t length = rounds * repetition.period;
+          erase_run(moves, from_the_end ? repetition.end() - length : repetition.start, length);
+          // With fewer messages before it, the one that shows the fault may come later.
+          if (!moves.empty() && op_of(moves.back().command) == Op::get) moves.back().drains = true;
+        });
+      };
+      // The first round may be the one that matters.
+      has_cut |= cut(false) || cut(true);
     }
     return has_cut;
   }

@@ -35,6 +35,7 @@ class Arranger {
     }
     const bool must_share = has_more_lanes_than_partitions();
     assign_levels();
+    if (profile_.order == Order::levels_only) return without_ties(must_share);
     for (const MessageHistory& message :
          must_share ? std::span(messages_.messages) : std::span<MessageHistory>()) {
       const bool is_unranked = !profile_.default_priority && !message.publish->has_priority;
@@ -178,6 +179,16 @@ class Arranger {
                              next_lane_++)
                 .first->second;
     }
+  }
+
+  Arrangement without_ties(bool hides_partitions) {
+    const bool returns_leave_their_level =
+        profile_.requeue == ReturnTo::returns_lane || profile_.requeue == ReturnTo::unspecified;
+    if (messages_.has_returns && returns_leave_their_level) place_returns();
+    if (hides_partitions || (messages_.has_returns && profile_.requeue == ReturnTo::returns_lane))
+      result_.doubt = "hidden partitions or a returns lane, without order on a level";
+    result_.is_one_line = false;
+    return std::move(result_);
   }
 
   void place_returns() {

@@ -134,7 +134,7 @@ class FastCheck {
 
   [[nodiscard]] std::optional<Conflict> find_conflict(BigVector<ReadyPeriod>& periods,
                                                       const BigVector<EmptyGet>& empties) const {
-    std::optional<Conflict> conflict = find_order_conflict(history_, periods);
+    std::optional<Conflict> conflict = find_order_conflict(history_, periods, profile_.order == Order::fifo);
     return conflict ? conflict : find_empty_conflict(history_, periods, empties);
   }
 

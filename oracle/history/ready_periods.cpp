@@ -226,7 +226,8 @@ std::optional<Conflict> find_chain_on_one_level(std::span<ReadyPeriod> periods, 
 
 }  // namespace
 
-std::optional<Conflict> find_order_conflict(const History& history, BigVector<ReadyPeriod>& periods) {
+std::optional<Conflict> find_order_conflict(const History& history, BigVector<ReadyPeriod>& periods,
+                                            bool ties_keep_order) {
   sort_periods(periods);
   for (std::span<ReadyPeriod> lanes_left = periods; !lanes_left.empty();) {
     const std::span<ReadyPeriod> lane =
@@ -239,7 +240,8 @@ std::optional<Conflict> find_order_conflict(const History& history, BigVector<Re
           levels_left,
           [](const ReadyPeriod& left, const ReadyPeriod& right) { return left.level == right.level; });
       if (auto conflict = narrow_departures(history, level, cover, more_urgent)) return conflict;
-      if (auto conflict = find_overtaking(history, level, more_urgent)) return conflict;
+      if (auto conflict = ties_keep_order ? find_overtaking(history, level, more_urgent) : std::nullopt)
+        return conflict;
       if (!levels_left.empty()) add_presence(cover, level);
     }
   }

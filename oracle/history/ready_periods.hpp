@@ -24,7 +24,8 @@ struct EmptyGet {
 };
 
 /// Sorts the ready periods, and narrows their departures to when they were possible.
-std::optional<Conflict> find_order_conflict(const History& history, BigVector<ReadyPeriod>& periods);
+std::optional<Conflict> find_order_conflict(const History& history, BigVector<ReadyPeriod>& periods,
+                                            bool ties_keep_order);
 /// For ready periods that `find_order_conflict` has narrowed.
 std::optional<Conflict> find_empty_conflict(const History& history, const BigVector<ReadyPeriod>& periods,
                                             const BigVector<EmptyGet>& empties);

@@ -84,7 +84,7 @@ const KnobScope& knobs_of_interval_methods() {
                                {"placement", {unspecified}},
                                {"missing_session", {unspecified}},
                                {"sequence_rises"},
-                               {"order", {unspecified}},
+                               {"order"},
                                {"dies_at_next_get"},
                                {"default_delivery_limit"},
                                // These act only in steps that the interval methods leave to the machine.

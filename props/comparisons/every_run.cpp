@@ -47,6 +47,11 @@ std::vector<MachineOutcome> machine_outcomes(const Profile& profile, const machi
     if (outcomes.size() == most_runs) throw TooManyRuns();
     machine::State next = state;
     machine::CurrentStep step{profile, next, chooser};
+    // A repeat may be pushed at any step. Left to itself, the machine offers one only where a queue has
+    // changed.
+    for (auto& [name, queue] : next.queues) {
+      if (machine::may_repeat(profile)) step.mark_changed(queue);
+    }
     machine::run_step(step, command);
     outcomes.push_back({std::move(step.shown), std::move(next)});
   } while (chooser.paths.advance());

@@ -56,7 +56,7 @@ std::string compare_with_every_order(const SmallHistory& history) {
       std::ranges::any_of(history.entries, [](const Entry& entry) { return entry.returned.has_value(); });
   const Verdict if_legal = has_a_return ? Verdict::conforms : Verdict::undecided;
   const Verdict due = some_order_conforms(judge, entries) ? if_legal : Verdict::violates;
-  const Report report = check_input(Input::from_text("history", text), {});
+  const Report report = check_input(Input::from_text("history", text), {.profile = *history.profile});
   if (report.verdict == due && !report.unchecked_reasons.contains(Rule::partition_order)) return "";
   return text + "Trying every order says: " + std::string(verdict_name(due)) + "\n" +
          to_text(report, "history");

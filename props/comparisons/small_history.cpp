@@ -8,6 +8,8 @@ namespace {
 
 using namespace oracle;
 
+const Profile without_ties{.order = mqspec::Order::levels_only};
+
 /// A legal history, in which each step's interval surrounds its place in a run of the simulator. Then a
 /// few things are changed, which may or may not make it illegal.
 class HistoryMaker {
@@ -17,7 +19,9 @@ class HistoryMaker {
   std::vector<Entry> entries;
 
   explicit HistoryMaker(Dice& dice)
-      : profile(built_in_profiles()[static_cast<std::size_t>(dice.one_of({0, 0, 0, 0, 5, 6, 7, 8}))]),
+      : profile(dice.percent(15)
+                    ? without_ties
+                    : built_in_profiles()[static_cast<std::size_t>(dice.one_of({0, 0, 0, 0, 5, 6, 7, 8}))]),
         dice_(dice),
         model_(profile, dice.below(256)) {
     Declare declare{"q"};

@@ -10,8 +10,8 @@ using namespace oracle;
 Moves core_case(const Profile& profile, std::uint64_t seed) {
   Dice dice(seed);
   return generate_case(dice, profile,
-                       {.features = basic_features_and(
-                            {"exchange", "bind", "routing_key", "max_bytes", "size", "fail", "recover"}),
+                       {.features = features_of(basic_and(
+                            {"exchange", "bind", "routing_key", "max_bytes", "size", "fail", "recover"})),
                         .most_moves = 30,
                         .largest = 0,
                         .has_odd_values = true});

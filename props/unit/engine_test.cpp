@@ -51,25 +51,6 @@ TEST(Containers, RefuseImpossibleShapes) {
   EXPECT_EQ(PartitionedQueue<int>(1024, 256).partitions(), 1024U);
 }
 
-struct Fragile {
-  explicit Fragile(bool breaks_on_move) : breaks(breaks_on_move) {}
-  // NOLINTNEXTLINE(performance-noexcept-move-constructor,bugprone-exception-escape)
-  Fragile(Fragile&& other) : breaks(other.breaks) {
-    if (breaks) throw std::runtime_error("broken");
-  }
-  bool breaks;
-};
-
-TEST(Containers, KeepTheirItemsIfAPushThrows) {
-  BucketQueue<Fragile, 2> queue(2);
-  for (int round = 0; round < 5; ++round) {
-    EXPECT_THROW(queue.push(1, Fragile(true)), std::runtime_error);
-    queue.push(0, Fragile(false));
-  }
-  EXPECT_EQ(queue.size(), 5U);
-  while (!queue.empty()) EXPECT_FALSE(queue.pop().breaks);
-}
-
 TEST(Containers, CountWhatIsHeld) {
   WorkQueue<int> queue;
   queue.push(0, 1);

@@ -85,10 +85,18 @@ RC_GTEST_PROP(StateCommands, AcceptWhateverTheModelChooses, (const Subject& eith
 
 TEST(StateCommands, FindAFault) {
   const auto target = requeues_to_the_back();
+  std::optional<Report> last_failure;
   EXPECT_FALSE(rc::check("this is meant to fail", [&] {
     JudgedTarget judged(*target);
-    rc::state::check(judged.initial_model(), judged, gen::state_command);
+    try {
+      rc::state::check(judged.initial_model(), judged, gen::state_command);
+    } catch (...) {
+      last_failure = judged.judge().report();
+      throw;
+    }
   }));
+  EXPECT_EQ(last_failure.value().violations.at(0).rule, Rule::requeue_position);
+  EXPECT_LE(last_failure.value().steps, 8U);
 }
 
 TEST(StepJudge, FollowsEveryChoiceAndCanBeCopied) {

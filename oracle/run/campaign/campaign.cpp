@@ -245,7 +245,7 @@ class Campaign {
     if (findings_.exercised[index_of(Rule::delivery_known)] == 0 &&
         (options_.cases > 0 || findings_.steps == 0))
       findings_.trouble = "nothing was checked: the target never delivered a message";
-    if (!has_checked && options_.rules.chosen() != ~RuleSet())
+    if (!has_checked && !options_.only_scenarios_of && options_.rules.chosen() != ~RuleSet())
       findings_.trouble = "nothing was checked: none of the chosen rules could be tested";
   }
 

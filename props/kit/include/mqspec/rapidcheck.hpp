@@ -81,9 +81,10 @@ class JudgedCommand final : public StateCommand {
 
   void checkPreconditions(const StateModel& model) const override {
     const auto* publish = std::get_if<Publish>(&command_);
-    for (const mqspec::Command& earlier : model.so_far)
-      RC_PRE(publish == nullptr || !std::holds_alternative<Publish>(earlier) ||
-             std::get<Publish>(earlier).id != publish->id);
+    if (publish == nullptr) return;
+    for (const mqspec::Command& earlier : model.so_far) {
+      if (const auto* other = std::get_if<Publish>(&earlier)) RC_PRE(other->id != publish->id);
+    }
   }
 
   void apply(StateModel& model) const override { model.so_far.push_back(command_); }
