@@ -1,11 +1,10 @@
 """The two template adapters on real systems, and the HTML page in a real browser."""
 import json
 import re
-import socket
 import subprocess
 import sys
-import time
 
+from servers import free_port, garagemq, serving
 from support import ROOT, ProgramTest, lines
 
 ADAPTERS = ROOT / "oracle/adapters"
@@ -13,15 +12,8 @@ ADAPTERS = ROOT / "oracle/adapters"
 
 class Templates(ProgramTest):
     def test_beanstalkd_conforms_to_its_profile_only(self):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        server = self.enterContext(subprocess.Popen(["beanstalkd", "-l", "127.0.0.1", "-p", str(port)]))
-        self.addCleanup(server.terminate)
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.05)
+        port = free_port()
+        self.enterContext(serving(port, "beanstalkd", "-l", "127.0.0.1", "-p", port))
         target = ["--cases", "100", "--", sys.executable, ADAPTERS / "beanstalkd.py", "127.0.0.1", port]
         self.mqspec(0, "test", "--profile", "beanstalkd", *target)
         self.assertIn("Closest built-in profile: beanstalkd", self.mqspec(0, "identify", *target).stdout)
@@ -33,6 +25,14 @@ class Templates(ProgramTest):
             report = self.report(1, "test", "--profile", "rabbitmq", "--cases", "20", "--push-deadline", "200ms",
                                  "--", "node", ADAPTERS / "amqplib.js", module)
             self.assertLessEqual(rules, self.rules(report))
+
+
+class OtherBrokers(ProgramTest):
+    def test_garagemq_gets_a_verdict_though_it_leaves_clean_up_unanswered(self):
+        port = self.enterContext(garagemq())
+        report = self.report(1, "test", "--only", "priority.order,order.fifo", "--cases", "3", "--reply-timeout", "500ms",
+                             "--amqp", f"amqp://guest:guest@127.0.0.1:{port}")
+        self.assertIn("priority.order", self.rules(report))
 
 
 class Page(ProgramTest):
