@@ -1,8 +1,10 @@
 #include "oracle/cli/chosen_target.hpp"
 
-#include "oracle/drivers/amqp091/amqp_target.hpp"
+#include <fmt/ranges.h>
+
 #include "oracle/drivers/local/local_targets.hpp"
 #include "oracle/drivers/process/adapter_target.hpp"
+#include "oracle/format/trace/entry.hpp"
 #include "oracle/io/escape.hpp"
 #include "oracle/io/output.hpp"
 #include "oracle/io/transcript.hpp"
@@ -20,15 +22,63 @@ Transcript* transcript_for(const Options& options) {
   return &transcript;
 }
 
+/// For a URL that a driver has accepted, so any @ ends its user and password.
+std::string without_password(std::string url) {
+  const std::size_t at = url.rfind('@');
+  const std::size_t colon = url.find(':', url.find("://") + 3);
+  return at != std::string::npos && colon < at ? url.erase(colon, at - colon) : url;
+}
+
+Declare stated_settings(std::string json) {
+  const auto refuse = [](const std::string& cause) { throw InputError("--existing-settings", 0, cause); };
+  if (json.empty()) return {};
+  const std::size_t brace = json.find('{');
+  if (brace == std::string::npos) refuse(R"(expected a JSON object, such as {"lease_ms":5000})");
+  json.insert(brace + 1, json.find('"') == std::string::npos ? R"("op":"declare","queue":"q")"
+                                                             : R"("op":"declare","queue":"q",)");
+  Entry entry;
+  try {
+    EntryParser(refuse).parse(json, Reading::script, entry);
+  } catch (const BadRecord& error) {
+    refuse(error.what());
+  }
+  if (!entry.step.unclear.empty()) refuse(entry.step.unclear);
+  const Declare& settings = std::get<Declare>(entry.step.command);
+  if (settings.dead_letter) refuse("leave dead_letter out, since only one queue is used");
+  return settings;
+}
+
+std::optional<ExistingQueue> existing_queue_in(const Options& options) {
+  if (options.existing_queue.empty()) return std::nullopt;
+  return ExistingQueue{options.existing_queue, stated_settings(options.existing_settings)};
+}
+
 }  // namespace
+
+void check_driver_options(const Options& options) {
+  const Driver* driver = options.driver;
+  const auto refuse = [](const std::string& cause) { throw InputError("usage", 0, cause); };
+  if (!options.existing_queue.empty() && (driver == nullptr || !driver->takes_an_existing_queue))
+    refuse("--existing-queue needs --amqp10");
+  if (driver == nullptr) {
+    if (!options.queue_type.empty()) refuse("--queue-type needs --amqp, --amqp10 or --sqs");
+    return;
+  }
+  if (driver->make == nullptr)
+    refuse(
+        fmt::format("this build has no {}. Configure it with -D{}=ON", driver->flag, driver->build_option));
+  if (!options.queue_type.empty() && std::ranges::count(driver->queue_types, options.queue_type) == 0)
+    refuse(fmt::format("with {}, --queue-type is {}", driver->flag, fmt::join(driver->queue_types, " or ")));
+  if (!driver->can_restart && !(options.restarts.clean.empty() && options.restarts.crash.empty()))
+    refuse(fmt::format("{} plays no restarts; --amqp and adapters do", driver->flag));
+}
 
 ChosenTarget::ChosenTarget(const Options& options, std::optional<Profile> profile,
                            std::unique_ptr<Target> built_in) {
   std::unique_ptr<RemoteTarget> remote;
-  if (options.amqp) {
-    const bool profile_says_quorum = profile && profile->amqp_queue_type == AmqpQueueType::quorum;
-    const bool quorum = options.queue_type.empty() ? profile_says_quorum : options.queue_type == "quorum";
-    remote = make_amqp_target(parse_address(*options.amqp, "--amqp"), quorum, options.restarts);
+  if (options.driver != nullptr) {
+    remote = options.driver->make({std::string(options.driver->flag), options.url, options.queue_type,
+                                   profile, options.restarts, existing_queue_in(options)});
   } else if (!options.adapter.empty()) {
     remote = make_adapter_target(options.adapter, options.restarts, transcript_for(options));
   }
@@ -55,10 +105,12 @@ std::string replay_line(const Options& options, const std::string& path) {
   add("--queue-type", options.queue_type);
   add("--restart-command", options.restarts.clean);
   add("--crash-command", options.restarts.crash);
-  if (options.amqp) {
-    const std::string shown = parse_address(*options.amqp, "--amqp").shown;
-    add("--amqp", shown);
-    if (shown != *options.amqp) line += "  # with the password in MQSPEC_AMQP_PASSWORD";
+  add("--existing-queue", options.existing_queue);
+  add("--existing-settings", options.existing_settings);
+  if (options.driver != nullptr) {
+    const std::string shown = without_password(options.url);
+    add(options.driver->flag, shown);
+    if (shown != options.url) line += "  # with the password in MQSPEC_AMQP_PASSWORD";
   }
   if (!options.adapter.empty()) line += " --";
   for (const std::string& word : options.adapter) line += " " + shell_word(word);

@@ -24,6 +24,9 @@ class ChosenTarget {
   oracle::Advice advice_;
 };
 
+/// Throws InputError for an option that the chosen driver cannot honour.
+void check_driver_options(const Options& options);
+
 /// The shell command that replays a saved case on the same target. It never holds a password.
 std::string replay_line(const Options& options, const std::string& path);
 

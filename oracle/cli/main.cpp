@@ -5,7 +5,7 @@
 #include <csignal>
 #include <sstream>
 
-#include "oracle/cli/options.hpp"
+#include "oracle/cli/chosen_target.hpp"
 #include "oracle/io/escape.hpp"
 #include "oracle/io/interrupt.hpp"
 #include "oracle/io/output.hpp"
@@ -73,7 +73,8 @@ class CommandLine {
           "usage", 0,
           flag != extras.end()
               ? "unknown option " + oracle::quote(flag->substr(0, flag->find('='))) + "; see --help"
-              : "unexpected argument. A broker goes after --amqp, and an adapter's command after --");
+              : "unexpected argument. A broker goes after --amqp, --amqp10 or --sqs, and an adapter's "
+                "command after --");
     }
     if (error.get_exit_code() != 0)
       throw InputError("usage", 0, oracle::printable(error.what()) + "; see --help");
@@ -86,8 +87,10 @@ class CommandLine {
   void check_target(bool has_dashes) const {
     if (has_dashes && options_.adapter.empty())
       throw InputError("usage", 0, "an adapter's command must follow --");
-    if (has_dashes && options_.amqp)
-      throw InputError("usage", 0, "give either --amqp or an adapter, not both");
+    if (has_dashes && options_.driver != nullptr)
+      throw InputError("usage", 0,
+                       "give either " + std::string(options_.driver->flag) + " or an adapter, not both");
+    check_driver_options(options_);
   }
 
   /// With a target, the first Ctrl-C lets the run clean up and report. Otherwise there is nothing to keep.
@@ -108,7 +111,8 @@ class CommandLine {
     actions_[std::string(name)] = action;
     CLI::App& command = *app_.add_subcommand(std::string(name), purpose);
     const std::string target =
-        "TARGET is --amqp URL, or -- COMMAND... for an adapter, or nothing for the built-in engine.\n\n";
+        "TARGET is --amqp, --amqp10 or --sqs with a URL, or -- COMMAND... for an adapter, or nothing for the "
+        "built-in engine.\n\n";
     command.footer((action.has_target ? target : "") + "Examples:\n" + examples);
     if (action.has_target) add_target(command);
     return command;
@@ -155,14 +159,28 @@ class CommandLine {
 
   void add_target(CLI::App& command) {
     add_profile(command);
-    CLI::Option* amqp = command
-                            .add_option_function<std::string>(
-                                "--amqp", [this](const std::string& url) { options_.amqp = url; },
-                                "A broker. The password may come from MQSPEC_AMQP_PASSWORD")
-                            ->type_name("URL");
-    command.add_option("--queue-type", options_.queue_type, "The broker's queues (default: by the profile)")
-        ->check(CLI::IsMember({"classic", "quorum"}))
-        ->needs(amqp);
+    for (const Driver& driver : all_drivers()) {
+      const auto choose = [this, &driver](const std::string& url) {
+        if (options_.driver != nullptr) throw InputError("usage", 0, "give one URL, not several");
+        options_.driver = &driver;
+        options_.url = url;
+      };
+      command.add_option_function<std::string>(std::string(driver.flag), choose, std::string(driver.purpose))
+          ->type_name("URL");
+    }
+    command
+        .add_option("--queue-type", options_.queue_type,
+                    "classic or quorum; for SQS, standard or fifo (default: by the profile)")
+        ->type_name("T");
+    CLI::Option* existing = command
+                                .add_option("--existing-queue", options_.existing_queue,
+                                            "With --amqp10: use this empty queue, and never delete it")
+                                ->type_name("NAME");
+    command
+        .add_option("--existing-settings", options_.existing_settings,
+                    R"(Its settings, as the fields of a declare: {"lease_ms":5000})")
+        ->type_name("JSON")
+        ->needs(existing);
     command
         .add_option("--restart-command", options_.restarts.clean, "A shell command that restarts the broker")
         ->type_name("CMD");

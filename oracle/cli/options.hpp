@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mqspec/judge.hpp"
+#include "oracle/cli/drivers.hpp"
 #include "oracle/run/play/player.hpp"
 
 namespace mqspec::cli {
@@ -40,7 +41,10 @@ struct Options {
   std::size_t clients = 8;
   std::size_t steps = 10'000;
 
-  std::optional<std::string> amqp;
+  const Driver* driver = nullptr;
+  std::string url;
+  std::string existing_queue;
+  std::string existing_settings;
   std::string queue_type;
   std::vector<std::string> adapter;
   oracle::RestartCommands restarts;

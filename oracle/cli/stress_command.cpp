@@ -16,7 +16,7 @@ namespace {
 
 Report stress_target(const Options& options, const std::string& path) {
   const std::optional<Profile> profile = options.chosen_profile();
-  if (!options.amqp && options.adapter.empty())
+  if (options.driver == nullptr && options.adapter.empty())
     Engine(profile.value_or(Profile()));  // Refuses a profile that it does not cover.
   ChosenTarget chosen(options, profile, make_threaded_target(profile.value_or(Profile())));
   const Recording recording = record_stress(

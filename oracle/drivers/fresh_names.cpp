@@ -5,6 +5,7 @@
 #include <random>
 
 #include "model/schema/vocabulary.hpp"
+#include "oracle/io/output.hpp"
 
 namespace mqspec::oracle {
 
@@ -27,6 +28,15 @@ Command FreshNames::outer(Command command) const {
     }
   });
   return command;
+}
+
+void FreshNames::clean_up_at_last(const std::function<void()>& remove) const {
+  try {
+    remove();
+  } catch (const std::exception& trouble) {
+    complain(fmt::format("mqspec: could not delete the names that start with {}: {}\n", run_prefix_,
+                         trouble.what()));
+  }
 }
 
 void FreshNames::restore(Observation& observation) const {

@@ -8,6 +8,9 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "props/live"))
+import servers  # noqa: E402, F401
+
 BUILD = Path(os.environ.get("MQSPEC_BUILD", ROOT / "build"))
 MQSPEC = str(BUILD / "mqspec")
 FAULTY = str(BUILD / "props" / "faulty_adapter")

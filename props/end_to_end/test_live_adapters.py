@@ -4,16 +4,14 @@ import re
 import subprocess
 import sys
 
-from servers import free_port, garagemq, serving
-from support import ROOT, ProgramTest, lines
+from support import ROOT, ProgramTest, lines, servers
 
-ADAPTERS = ROOT / "oracle/adapters"
+ADAPTERS = servers.ADAPTERS
 
 
 class Templates(ProgramTest):
     def test_beanstalkd_conforms_to_its_profile_only(self):
-        port = free_port()
-        self.enterContext(serving(port, "beanstalkd", "-l", "127.0.0.1", "-p", port))
+        port = self.enterContext(servers.beanstalkd())
         target = ["--cases", "100", "--", sys.executable, ADAPTERS / "beanstalkd.py", "127.0.0.1", port]
         self.mqspec(0, "test", "--profile", "beanstalkd", *target)
         self.assertIn("Closest built-in profile: beanstalkd", self.mqspec(0, "identify", *target).stdout)
@@ -29,7 +27,7 @@ class Templates(ProgramTest):
 
 class OtherBrokers(ProgramTest):
     def test_garagemq_gets_a_verdict_though_it_leaves_clean_up_unanswered(self):
-        port = self.enterContext(garagemq())
+        port = self.enterContext(servers.garagemq())
         report = self.report(1, "test", "--only", "priority.order,order.fifo", "--cases", "3", "--reply-timeout", "500ms",
                              "--amqp", f"amqp://guest:guest@127.0.0.1:{port}")
         self.assertIn("priority.order", self.rules(report))

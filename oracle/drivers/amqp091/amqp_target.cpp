@@ -1,4 +1,4 @@
-#include "oracle/drivers/amqp091/amqp_target.hpp"
+// A broker that speaks AMQP 0-9-1, as a target.
 
 #include <fmt/format.h>
 
@@ -7,11 +7,11 @@
 
 #include "model/schema/vocabulary.hpp"
 #include "oracle/drivers/amqp091/client.hpp"
+#include "oracle/drivers/driver.hpp"
 #include "oracle/drivers/fresh_names.hpp"
 #include "oracle/drivers/process/process.hpp"
 #include "oracle/drivers/rabbitmq_versions.hpp"
 #include "oracle/io/escape.hpp"
-#include "oracle/io/output.hpp"
 
 namespace mqspec::oracle {
 namespace {
@@ -28,9 +28,7 @@ auto without_refusal(const Action& action) {
 }
 
 Observation apply_under(const FreshNames& names, AmqpClient& client, const Command& command) {
-  Observation seen = without_refusal([&] { return client.apply(names.outer(command)); });
-  names.restore(seen);
-  return seen;
+  return names.restored(without_refusal([&] { return client.apply(names.outer(command)); }));
 }
 
 std::vector<Push> poll_under(const FreshNames& names, AmqpClient& client, const Name& prefix) {
@@ -57,12 +55,8 @@ class AmqpTarget final : public RemoteTarget {
   AmqpTarget& operator=(const AmqpTarget&) = delete;
 
   ~AmqpTarget() override {
-    try {
-      if (!queues_.names.empty() || !exchanges_.names.empty()) remove_what_was_made();
-    } catch (const std::exception& trouble) {
-      complain("mqspec: could not delete the names that start with " + names_.outer(Name()) + ": " +
-               trouble.what() + "\n");
-    }
+    if (!queues_.names.empty() || !exchanges_.names.empty())
+      names_.clean_up_at_last([&] { remove_what_was_made(); });
   }
 
   Capabilities capabilities() override {
@@ -232,8 +226,9 @@ class AmqpTarget final : public RemoteTarget {
 
 }  // namespace
 
-std::unique_ptr<RemoteTarget> make_amqp_target(Address address, bool quorum, RestartCommands restarts) {
-  return std::make_unique<AmqpTarget>(std::move(address), quorum, std::move(restarts));
+std::unique_ptr<RemoteTarget> make_amqp_target(const DriverSettings& settings) {
+  return std::make_unique<AmqpTarget>(parse_address(settings.url, settings.flag), settings.asks_for_quorum(),
+                                      settings.restarts);
 }
 
 }  // namespace mqspec::oracle

@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "oracle/drivers/rabbitmq_arguments.hpp"
+
 namespace mqspec::oracle {
 namespace {
 
-// If a run is killed before it can clean up, the broker deletes its queues after this long.
-constexpr Number abandoned_after_ms = Number{30} * 60'000;
-
 class Arguments {
  public:
-  void add(std::string_view key, std::optional<Number> value) {
-    if (value) entries_.push_back({bytes_of(key), {AMQP_FIELD_KIND_I64, {.i64 = *value}}});
+  void add(std::string_view key, Number value) {
+    entries_.push_back({bytes_of(key), {AMQP_FIELD_KIND_I64, {.i64 = value}}});
   }
   void add_text(std::string_view key, std::string_view value) {
     entries_.push_back({bytes_of(key), {AMQP_FIELD_KIND_UTF8, {.bytes = bytes_of(value)}}});
@@ -116,18 +115,9 @@ std::vector<Push> AmqpClient::poll(const Name& prefix) {
 
 void AmqpClient::run(const Declare& command, Observation& /*seen*/) {
   Arguments arguments;
-  arguments.add_text("x-queue-type", settings_.quorum ? "quorum" : "classic");
-  arguments.add("x-expires", abandoned_after_ms);
-  arguments.add("x-max-priority", command.max_priority);
-  arguments.add("x-max-length", command.max_length);
-  arguments.add("x-message-ttl", command.ttl_ms);
-  if (command.overflow == Overflow::reject) arguments.add_text("x-overflow", "reject-publish");
-  if (command.delivery_limit)
-    arguments.add("x-delivery-limit", *command.delivery_limit - 1);  // It counts returns.
-  if (command.dead_letter) {
-    arguments.add_text("x-dead-letter-exchange", "");
-    arguments.add_text("x-dead-letter-routing-key", *command.dead_letter);
-  }
+  const QueueArguments given = rabbitmq_arguments(command, settings_.quorum);
+  for (const auto& [key, number] : given.numbers) arguments.add(key, number);
+  for (const auto& [key, text] : given.texts) arguments.add_text(key, text);
   const Channel channel = spare_channel();
   connection_.checked(channel, amqp_queue_declare(connection_.raw(), channel, bytes_of(command.queue), 0,
                                                   command.durable ? 1 : 0, 0, 0, arguments.table()));

@@ -74,7 +74,7 @@ Connection::Connection(const Address& address, Milliseconds timeout)
     const char* cause = status == AMQP_STATUS_SOCKET_ERROR
                             ? "no connection was accepted. Is the broker running, and on that port?"
                             : amqp_error_string2(status);
-    lose(Trouble::undriveable, fmt::format("cannot connect to {}: {}", printable(address.shown), cause));
+    lose(Trouble::undriveable, fmt::format("cannot connect to {}: {}", printable(address.shown()), cause));
   }
   try {
     amqp_table_entry_t wish{bytes_of("connection.blocked"), {AMQP_FIELD_KIND_BOOLEAN, {.boolean = 1}}};
@@ -85,7 +85,7 @@ Connection::Connection(const Address& address, Milliseconds timeout)
                                         address.user.c_str(), address.password.c_str()));
   } catch (const TargetTrouble& trouble) {
     lose(Trouble::undriveable,
-         fmt::format("cannot log in to {}: {}", printable(address.shown), trouble.what()));
+         fmt::format("cannot log in to {}: {}", printable(address.shown()), trouble.what()));
   }
 }
 

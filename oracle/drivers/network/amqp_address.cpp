@@ -22,8 +22,7 @@ Address parse_address(const std::string& text, const std::string& option) {
                   uses_tls,
                   {},
                   {},
-                  {},
-                  url.shown};
+                  {}};
   static constexpr auto keys = std::to_array<std::string_view>(
       {"cacertfile", "certfile", "keyfile", "heartbeat", "connection_timeout", "channel_max", "frame_max"});
   const std::array files{&address.ca_file, &address.certificate_file, &address.key_file};

@@ -16,8 +16,7 @@ struct Address {
   std::string certificate_file;
   std::string key_file;
 
-  /// The URL without its password. Safe to print.
-  std::string shown;
+  [[nodiscard]] std::string shown() const { return host + ":" + std::to_string(port); }
 };
 
 /// Without a password in the URL, takes MQSPEC_AMQP_PASSWORD. Throws InputError, which never quotes the URL.

@@ -26,6 +26,10 @@ std::string decoded(const std::string& text) {
 
 }  // namespace
 
+std::string percent_encoded(const std::string& text) {
+  return CurlText(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free).get();
+}
+
 void reject_url(const std::string& option, std::string_view form, std::string_view cause) {
   throw InputError(option, 0,
                    fmt::format("{}. The form is {}, with special characters percent-encoded", cause, form));
@@ -48,18 +52,12 @@ Url parse_url(const std::string& text, const std::string& option, std::string_vi
   if (part_of(parsed.get(), CURLUPART_FRAGMENT)) reject_url(option, form, "the URL has a #");
 
   const auto part = [&](CURLUPart which) { return part_of(parsed.get(), which); };
-  Url url{.scheme = part(CURLUPART_SCHEME).value_or(""),
-          .host = part(CURLUPART_HOST).value_or(""),
-          .shown = text};
+  Url url{.scheme = part(CURLUPART_SCHEME).value_or(""), .host = part(CURLUPART_HOST).value_or("")};
   if (url.host.starts_with('[')) url.host = url.host.substr(1, url.host.size() - 2);
   if (const auto user = part(CURLUPART_USER)) url.user = decoded(*user);
   if (const auto port = part(CURLUPART_PORT)) url.port = std::stoi(*port);
   url.path = decoded(part(CURLUPART_PATH).value_or("/").substr(1));
-  if (const auto password = part(CURLUPART_PASSWORD)) {
-    url.password = decoded(*password);
-    const std::size_t colon = text.find(':', scheme_end + 3);
-    url.shown.erase(colon, text.rfind('@') - colon);
-  }
+  if (const auto password = part(CURLUPART_PASSWORD)) url.password = decoded(*password);
   for (std::string query = part(CURLUPART_QUERY).value_or(""); !query.empty();) {
     const std::string pair = query.substr(0, query.find('&'));
     query.erase(0, pair.size() + 1);

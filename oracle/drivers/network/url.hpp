@@ -15,9 +15,9 @@ struct Url {
   std::optional<int> port{};
   std::string path{};  ///< Without its first slash.
   std::map<std::string, std::string> query{};
-  /// The URL without its password. Safe to print.
-  std::string shown{};
 };
+
+std::string percent_encoded(const std::string& text);
 
 /// Throws InputError, which names `option` and gives `form`, but never quotes the URL.
 Url parse_url(const std::string& text, const std::string& option, std::string_view form);

@@ -16,6 +16,16 @@ class AdapterTarget final : public RemoteTarget {
  public:
   AdapterTarget(std::vector<std::string> command, RestartCommands restarts, Transcript* transcript)
       : command_(std::move(command)), restarts_(std::move(restarts)), transcript_(transcript) {}
+  AdapterTarget(const AdapterTarget&) = delete;
+  AdapterTarget& operator=(const AdapterTarget&) = delete;
+
+  /// A last reset lets the adapter remove what the last case made, also after Ctrl-C.
+  ~AdapterTarget() override {
+    try {
+      if (has_played_ && conversation_ && !conversation_->is_broken()) reset();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the verdict stands, whatever the adapter does now.
+    }
+  }
 
   Capabilities capabilities() override {
     if (!conversation_) start();
@@ -41,6 +51,7 @@ class AdapterTarget final : public RemoteTarget {
   void start_afresh() override { conversation_.reset(); }
 
   Observation apply(const Command& command) override {
+    has_played_ = true;
     has_subscribed_ = has_subscribed_ || op_of(command) == Op::consume;
     const auto* restart = std::get_if<Restart>(&command);
     if (restart == nullptr || restarts_.command_for(*restart).empty())
@@ -172,6 +183,7 @@ class AdapterTarget final : public RemoteTarget {
   std::unique_ptr<Conversation> conversation_;
   Greeting greeting_;
   FreshNames names_;
+  bool has_played_ = false;
   bool has_subscribed_ = false;
   std::vector<Push> early_pushes_;  // They came with a count that no step asked for.
   std::mutex mail_mutex_;

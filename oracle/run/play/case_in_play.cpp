@@ -9,10 +9,11 @@ namespace mqspec::oracle {
 namespace {
 
 /// The lifetimes, leases, delays and windows that a case sets.
-std::set<Number> durations_in(const Moves& moves) {
+std::set<Number> durations_in(const Moves& moves, const Lane& lane) {
   std::set<Number> durations;
   for (const Move& move : moves) {
-    visit_fields(move.command, [&]<class Value>(Field field, const Value& value, const FieldText& about) {
+    const Command command = lane.as_sent(move.command);
+    visit_fields(command, [&]<class Value>(Field field, const Value& value, const FieldText& about) {
       if constexpr (std::is_same_v<Value, Number> || std::is_same_v<Value, std::optional<Number>>) {
         const std::optional<Number> ms = value;
         if (about.role == Role::duration && field != "ms" && ms) durations.insert(*ms);
@@ -43,7 +44,7 @@ CaseInPlay::CaseInPlay(Player& player, Lane lane, const Profile& profile, const 
 
 void CaseInPlay::begin() {
   if (player_.capabilities_.real_clock) {
-    std::set<Number> durations = durations_in(moves_);
+    std::set<Number> durations = durations_in(moves_, lane_);
     const auto is_near = [](Number ms) { return ms > 0 && ms < near_ms; };
     if (!durations.empty() || is_near(profile_.default_lease_ms) || is_near(profile_.default_dedup_ms)) {
       played_.trace.header.slack_ms = player_.slack_ms();
@@ -116,6 +117,7 @@ void CaseInPlay::make_move(const Move& move) {
     if (end_ != Clock::time_point::max() && !waiting_since_ && Clock::now() > end_) return;
     std::optional<Command> command =
         holdings_.resolve(move, player_.features().has(op_of(move.command), "origin"));
+    if (command && op_of(*command) == Op::declare) command = lane_.as_sent(std::move(*command));
     if (!command || !player_.features().allows(*command) || !lane_.can_send(*command)) return;
     // A script may publish again what it expected to be refused.
     if (op_of(*command) == Op::publish && guard_.is_taken(*id_of(*command))) return;
@@ -176,6 +178,7 @@ void CaseInPlay::make_step(Command command, std::optional<std::size_t> held_inde
   step.observation = perform(step.command);
   fit_answer(step.command, step.observation);
   if (is_draining_ && op_of(step.command) == Op::get) repeat_while_empty(step);
+  if (!is_draining_ && op_of(step.command) == Op::get) poll_long_if_wrongly_empty(step);
   if (step.observation.error == Error::adapter || step.observation.error == Error::timeout) {
     played_.ending = Ending::undriveable;
     played_.trouble = "the adapter reported a failure of its own: " + printable(step.observation.detail);

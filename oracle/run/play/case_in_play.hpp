@@ -42,6 +42,7 @@ class CaseInPlay {
   void drain_patiently();
   void drain(const Name& queue, const Name& consumer);
   void repeat_while_empty(Step& get);
+  void poll_long_if_wrongly_empty(Step& get);
 
   // waiting.cpp: for targets whose pushes and effects come late.
   [[nodiscard]] bool target_lags() const { return player_.remote_ != nullptr && player_.remote_->lags(); }

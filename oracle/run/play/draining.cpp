@@ -47,6 +47,15 @@ void CaseInPlay::drain(const Name& queue, const Name& consumer) {
   }
 }
 
+void CaseInPlay::poll_long_if_wrongly_empty(Step& get) {
+  if (player_.remote_ == nullptr || !player_.remote_->has_long_polls() || get.observation.error ||
+      !got_in(get.observation).empty() || Judge(judge_).accept(get) != Ruling::violates)
+    return;
+  player_.remote_->make_the_next_get_a_long_poll();
+  get.observation = perform(get.command);
+  fit_answer(get.command, get.observation);
+}
+
 /// A get that looks at one partition at random misses a message this often once in 10^14 times. A target that
 /// has been slower than that gets more tries, and on a real clock also the time for a push.
 void CaseInPlay::repeat_while_empty(Step& get) {
@@ -54,8 +63,10 @@ void CaseInPlay::repeat_while_empty(Step& get) {
   constexpr std::size_t tries_before_asking_the_judge = 8;
   const auto partitions =
       static_cast<std::size_t>(judge_.state().queues.at(*queue_of(get.command)).partitions());
+  const bool has_long_polls = player_.remote_ != nullptr && player_.remote_->has_long_polls();
   const std::size_t enough =
-      std::max(tries_for_a_partition * (partitions + 8), 32 * player_.most_empty_gets_);
+      has_long_polls ? tries_before_asking_the_judge + 2
+                     : std::max(tries_for_a_partition * (partitions + 8), 32 * player_.most_empty_gets_);
   const Clock::time_point started = Clock::now();
   std::size_t tries = 0;
   // A try that brings pushes is a step of its own, since they came before whatever a later try gets.
@@ -68,6 +79,8 @@ void CaseInPlay::repeat_while_empty(Step& get) {
       return;
     }
     if (tries >= enough) pause_for(Milliseconds(5));
+    if (tries >= tries_before_asking_the_judge && has_long_polls)
+      player_.remote_->make_the_next_get_a_long_poll();
     seen = perform(get.command);
   }
   player_.most_empty_gets_ = std::max(player_.most_empty_gets_, tries);

@@ -30,6 +30,14 @@ Command Lane::outer(Command command) const {
   return command;
 }
 
+Command Lane::as_sent(Command command) const {
+  const Declare* fixed = player_.remote_ != nullptr ? player_.remote_->fixed_settings() : nullptr;
+  if (fixed == nullptr || op_of(command) != Op::declare) return command;
+  Declare declare = *fixed;
+  declare.queue = *queue_of(command);
+  return declare;
+}
+
 bool Lane::can_send(const Command& command) const {
   return player_.remote_ == nullptr || player_.remote_->can_send(outer(command));
 }

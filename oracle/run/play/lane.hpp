@@ -19,6 +19,7 @@ class Lane {
 
   /// Starts the target afresh, unless others are using it.
   void enter();
+  [[nodiscard]] Command as_sent(Command command) const;
   [[nodiscard]] bool can_send(const Command& command) const;
   /// An exception from the target becomes a TargetTrouble.
   Observation apply(const Command& command);

@@ -36,11 +36,17 @@ class RemoteTarget : public Target {
   virtual void set_reply_timeout(Milliseconds timeout) = 0;
   /// False for a command that the protocol cannot express, although its op and fields are supported.
   [[nodiscard]] virtual bool can_send(const Command& /*command*/) const { return true; }
+  /// For a queue that is there already: each declare is played and recorded with these settings.
+  [[nodiscard]] virtual const Declare* fixed_settings() const { return nullptr; }
   [[nodiscard]] virtual Advice advice() const { return {}; }
 
   /// True if a command may still be on its way when `apply` returns. Then the count has to be awaited.
   [[nodiscard]] virtual bool lags() const { return false; }
   virtual std::optional<Number> peek_count(const Name& /*queue*/) { return std::nullopt; }
+
+  /// True if an empty get proves nothing unless it was a long poll, which is too slow to be the rule.
+  [[nodiscard]] virtual bool has_long_polls() const { return false; }
+  virtual void make_the_next_get_a_long_poll() {}
 
   /// Like `poll`, but only the consumers whose names start like this are of interest.
   virtual std::vector<Push> poll_among(const Name& /*prefix*/) { return poll(); }

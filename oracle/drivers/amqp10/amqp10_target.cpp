@@ -1,0 +1,225 @@
+// A broker that speaks AMQP 1.0, as a target: RabbitMQ with queues of our own, or any with one that exists.
+#include <fmt/format.h>
+
+#include <set>
+
+#include "model/schema/features.hpp"
+#include "oracle/drivers/amqp10/link_client.hpp"
+#include "oracle/drivers/driver.hpp"
+#include "oracle/drivers/fresh_names.hpp"
+#include "oracle/drivers/further_client.hpp"
+#include "oracle/drivers/rabbitmq_versions.hpp"
+#include "oracle/io/escape.hpp"
+
+namespace mqspec::oracle::amqp10 {
+namespace {
+
+TargetTrouble no_verdict(const std::string& cause) { return {TargetTrouble::Kind::undriveable, cause}; }
+
+class Broker : public RemoteTarget {
+ public:
+  explicit Broker(const DriverSettings& settings)
+      : address_(parse_address(settings.url, settings.flag)),
+        settings_{settings.asks_for_quorum(), names_.run_prefix(),
+                  settings.existing ? std::optional(settings.existing->name) : std::nullopt} {}
+
+  Capabilities capabilities() override {
+    product_ = client().session().server_property("product");
+    version_ = client().session().server_property("version");
+    // RabbitMQ allows 256 links in a session. Over this protocol, its quorum queues have no cap on prefetch.
+    constexpr Number links = 48;
+    return {fmt::format("{} {} over AMQP 1.0", product_.empty() ? "a broker" : product_, version_),
+            {"declare", "publish", "get", "consume", "ack", "requeue", "cancel", "close"},
+            {"publish.ttl_ms", "priority", "consumer", "prefetch", "body"},
+            true,
+            true,
+            Limits{.name_bytes = 255,
+                   .id_bytes = 128,
+                   .key_bytes = 255,
+                   .backlog = settings_.quorum ? 2000 : largest_number,
+                   .subscribers = links,
+                   .queues = links}};
+  }
+
+  [[nodiscard]] Advice advice() const override {
+    if (product_ == "RabbitMQ") return advise_on_broker(product_, version_, settings_.quorum);
+    return {"minimal", "the broker is not RabbitMQ",
+            "that profile checks little. For Service Bus, pass --profile service-bus"};
+  }
+
+  [[nodiscard]] bool can_send(const Command& command) const override {
+    return !client_ || client_->can_send(names_.outer(command));
+  }
+  Observation apply(const Command& command) override {
+    return names_.restored(client().apply(names_.outer(command)));
+  }
+  std::vector<Push> poll() override { return names_.restored({.pushed = client().poll()}).pushed; }
+
+  // Shrinking asks for short timeouts, but a broker's pauses have nothing to do with the case.
+  void set_reply_timeout(Milliseconds timeout) override { timeout_ = std::max(timeout_, 3 * timeout); }
+
+  [[nodiscard]] bool lags() const override { return true; }
+  [[nodiscard]] bool confirms_requeues() const override {
+    return product_ == "RabbitMQ" && !settings_.quorum;
+  }
+  std::optional<Number> peek_count(const Name& queue) override {
+    return client().management()->count(settings_.existing_queue.value_or(names_.outer(queue))).count;
+  }
+
+  std::unique_ptr<Target> add_client(const Name& /*client*/) override {
+    return std::make_unique<FurtherClient<Client>>(*this, names_, address_, timeout_, settings_);
+  }
+
+ protected:
+  Client& client() {
+    if (!client_ || client_->session().is_lost()) {
+      client_.reset();
+      try {
+        client_ = std::make_unique<Client>(address_, timeout_, settings_);
+      } catch (const LinkError& error) {
+        throw no_verdict("the broker refused its management link: " + printable(error.text));
+      }
+    }
+    return *client_;
+  }
+
+  FreshNames& names() { return names_; }
+  [[nodiscard]] bool is_quorum() const { return settings_.quorum; }
+
+ private:
+  Address address_;
+  FreshNames names_;
+  Client::Settings settings_;
+  Milliseconds timeout_{};
+  std::unique_ptr<Client> client_;
+  std::string product_;
+  std::string version_;
+};
+
+class OwnQueues final : public Broker {
+ public:
+  using Broker::Broker;
+  OwnQueues(const OwnQueues&) = delete;
+  OwnQueues& operator=(const OwnQueues&) = delete;
+  ~OwnQueues() override {
+    if (!made_.empty()) names().clean_up_at_last([&] { remove_what_was_made(); });
+  }
+
+  Capabilities capabilities() override {
+    Capabilities capabilities = Broker::capabilities();
+    if (client().management() == nullptr)
+      throw no_verdict(
+          "AMQP 1.0 can declare a queue only on RabbitMQ 4 or later. Name an empty one with "
+          "--existing-queue");
+    capabilities.name += is_quorum() ? ", quorum queues" : ", classic queues";
+    capabilities.ops.insert(capabilities.ops.end(), {"exchange", "bind", "reject", "count", "purge"});
+    capabilities.fields.insert(capabilities.fields.end(),
+                               {"max_priority", "max_length", "overflow", "dead_letter", "delivery_limit",
+                                "declare.ttl_ms", "routing_key", "origin"});
+    return capabilities;
+  }
+
+  void reset() override {
+    remove_what_was_made();
+    names().next_case();
+  }
+
+  Observation apply(const Command& command) override {
+    // Noted first, since a declaration that times out may still take effect.
+    if (const auto* declare = std::get_if<Declare>(&command))
+      made_.insert(queue_path(names().outer(declare->queue)));
+    if (const auto* exchange = std::get_if<Exchange>(&command))
+      made_.insert(exchange_path(names().outer(exchange->exchange)));
+    return Broker::apply(command);
+  }
+
+ private:
+  void remove_what_was_made() {
+    try {
+      client().detach_all();
+      for (; !made_.empty(); made_.erase(made_.begin())) client().management()->remove(*made_.begin());
+    } catch (const LinkError& error) {
+      throw no_verdict("the broker ended its management link: " + printable(error.text));
+    }
+  }
+
+  std::set<std::string> made_;
+};
+
+/// The first queue that a case declares stands for the existing one, and commands for any other are not sent.
+class OneExistingQueue final : public Broker {
+ public:
+  explicit OneExistingQueue(const DriverSettings& settings)
+      : Broker(settings), queue_(settings.existing.value()) {}
+  OneExistingQueue(const OneExistingQueue&) = delete;
+  OneExistingQueue& operator=(const OneExistingQueue&) = delete;
+  ~OneExistingQueue() override {
+    if (stands_for_it_) names().clean_up_at_last([&] { take_our_messages_out(); });
+  }
+
+  Capabilities capabilities() override {
+    Capabilities capabilities = Broker::capabilities();
+    capabilities.name += ", queue " + queue_.name;
+    capabilities.limits->queues = 1;
+    if (client().management() != nullptr) capabilities.ops.emplace_back("count");
+    for (const Feature feature : Features::of(queue_.settings).list()) {
+      if (feature.field != the_op_itself) capabilities.fields.push_back(feature.name());
+    }
+    if (!stands_for_it_) require_empty();
+    return capabilities;
+  }
+
+  [[nodiscard]] const Declare* fixed_settings() const override { return &queue_.settings; }
+
+  void reset() override {
+    if (stands_for_it_) take_our_messages_out();
+    stands_for_it_.reset();
+    names().next_case();
+  }
+
+  [[nodiscard]] bool can_send(const Command& command) const override {
+    const Name* queue = queue_of(command);
+    if (op_of(command) == Op::declare) return !stands_for_it_;
+    return (queue == nullptr || *queue == stands_for_it_) && Broker::can_send(command);
+  }
+
+  Observation apply(const Command& command) override {
+    if (op_of(command) == Op::declare) stands_for_it_ = *queue_of(command);
+    return Broker::apply(command);
+  }
+
+ private:
+  /// A count is tried first, since a get marks a message as delivered.
+  void require_empty() {
+    const Observation counted = client().management() != nullptr ? client().apply(Count{}) : Observation();
+    if (counted.count > 0)
+      throw no_verdict(fmt::format("the queue {} is not empty, so it was left alone", quote(queue_.name)));
+    take_our_messages_out();
+  }
+
+  /// One by one, since a purge could take a message that someone else has just sent.
+  void take_our_messages_out() {
+    client().detach_all();
+    for (int empty_gets = 0; empty_gets < 2;) {
+      const Observation seen = client().apply(Get{});
+      if (seen.error)
+        throw no_verdict(
+            fmt::format("cannot get from the queue {}: {}", quote(queue_.name), printable(seen.detail)));
+      if (seen.got) client().apply(Settle{Settlement::ack, "", seen.got->id});
+      empty_gets = seen.got ? 0 : empty_gets + 1;
+    }
+    client().detach_all();
+  }
+
+  ExistingQueue queue_;
+  std::optional<Name> stands_for_it_;
+};
+
+}  // namespace
+}  // namespace mqspec::oracle::amqp10
+
+std::unique_ptr<mqspec::oracle::RemoteTarget> mqspec::oracle::make_amqp10_target(
+    const DriverSettings& settings) {
+  if (settings.existing) return std::make_unique<amqp10::OneExistingQueue>(settings);
+  return std::make_unique<amqp10::OwnQueues>(settings);
+}

@@ -1,0 +1,89 @@
+// One AMQP 1.0 connection with one session, on Qpid Proton, with calls that wait.
+// In one session, a broker sees all frames in the order in which they were sent.
+#pragma once
+
+#include <proton/delivery.h>
+#include <proton/disposition.h>
+#include <proton/link.h>
+#include <proton/proactor.h>
+
+#include <functional>
+
+#include "oracle/drivers/network/amqp_address.hpp"
+#include "oracle/run/play/remote_target.hpp"
+
+namespace mqspec::oracle::amqp10 {
+
+using Link = pn_link_t*;
+
+/// The broker refused or ended a link.
+struct LinkError {
+  std::string condition;
+  std::string text;
+};
+
+struct Transfer {
+  Link link;
+  pn_delivery_t* delivery;
+  std::string bytes;
+};
+
+/// All functions may throw TargetTrouble, after which the session is lost.
+class Session {
+ public:
+  Session(const Address& address, Milliseconds timeout);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() = default;
+
+  [[nodiscard]] bool is_lost() const { return !trouble_.empty(); }
+  [[nodiscard]] std::string server_property(std::string_view key) const;
+
+  Link attach_sender(const std::string& address);
+  Link attach_receiver(const std::string& address);
+  /// A sender and a receiver for requests and their answers.
+  std::pair<Link, Link> attach_pair(const std::string& address);
+  /// Waits for the broker's answer. What the link had received and was not taken is dropped.
+  void detach(Link link);
+
+  /// Waits for the outcome, such as PN_ACCEPTED, unless the link is of a pair.
+  std::uint64_t send(Link sender, std::string_view bytes);
+  void add_credit(Link receiver, int credit);
+  /// Asks for one message, and waits until the broker has sent it or said that there is none.
+  std::optional<Transfer> take_one(Link receiver);
+  Transfer await_transfer(Link receiver);
+  /// Never waits.
+  std::vector<Transfer> take_transfers();
+  void settle(pn_delivery_t* delivery, std::uint64_t outcome);
+
+ private:
+  Link new_link(bool sends, const std::string& name, const std::string& address);
+  void await_attach(Link link);
+  void await(const std::function<bool()>& is_done);
+  /// Throws LinkError if the broker ends the link first.
+  void await_on(Link link, const std::function<bool()>& is_done);
+  void handle(pn_event_batch_t* batch);
+  void note_trouble(pn_condition_t* condition);
+  void require_alive() const;
+  void flush();
+  std::optional<Transfer> take_from(Link receiver);
+
+  Milliseconds timeout_;
+  std::string where_;
+  std::unique_ptr<pn_proactor_t, decltype(&pn_proactor_free)> proactor_{pn_proactor(), pn_proactor_free};
+  pn_connection_t* connection_ = nullptr;  // The proactor frees it, and all below it, once the socket closes.
+  pn_session_t* session_ = nullptr;
+  bool was_open_ = false;
+  std::string trouble_;
+  std::vector<Transfer> transfers_;
+
+  std::uint64_t names_given_ = 0;
+};
+
+/// Moves to the value under a key of the map at the top of `data`.
+bool find_in_map(pn_data_t* data, std::string_view key);
+/// The current value, if it is a string, a symbol or bytes.
+std::string text_at(pn_data_t* data);
+inline pn_bytes_t bytes_in(std::string_view text) { return pn_bytes(text.size(), text.data()); }
+
+}  // namespace mqspec::oracle::amqp10

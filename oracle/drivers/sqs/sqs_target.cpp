@@ -1,0 +1,95 @@
+// SQS, or an emulator of it, as a target.
+#include <fmt/format.h>
+
+#include "oracle/drivers/driver.hpp"
+#include "oracle/drivers/fresh_names.hpp"
+#include "oracle/drivers/further_client.hpp"
+#include "oracle/drivers/sqs/sqs_client.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+class SqsTarget final : public RemoteTarget {
+ public:
+  SqsTarget(Endpoint endpoint, bool fifo)
+      : endpoint_(std::move(endpoint)), fifo_(fifo), client_(endpoint_, timeout_, fifo) {}
+  SqsTarget(const SqsTarget&) = delete;
+  SqsTarget& operator=(const SqsTarget&) = delete;
+  ~SqsTarget() override {
+    names_.clean_up_at_last([&] { client_.delete_queues(); });
+  }
+
+  Capabilities capabilities() override {
+    Capabilities capabilities{fmt::format("SQS at {}, {} queues", endpoint_.url, fifo_ ? "FIFO" : "standard"),
+                              {"declare", "publish", "get", "ack", "requeue", "extend", "count", "purge"},
+                              {"declare.lease_ms", "declare.delay_ms", "dead_letter", "delivery_limit",
+                               "body", "consumer", "get.max", "get.lease_ms", "delivery"},
+                              false,
+                              true,
+                              Limits{.name_bytes = 75,
+                                     .id_bytes = 1024,
+                                     .key_bytes = 128,
+                                     .body_bytes = 200'000,
+                                     .ascii_names = true,
+                                     .ascii_keys = true}};
+    if (fifo_) capabilities.fields.insert(capabilities.fields.end(), {"session", "dedup"});
+    if (!fifo_) capabilities.fields.emplace_back("publish.delay_ms");
+    return capabilities;
+  }
+
+  [[nodiscard]] Advice advice() const override {
+    return fifo_ ? Advice{"sqs-fifo", "the queues are FIFO"}
+                 : Advice{"sqs-standard", "the queues are standard; --queue-type fifo tests the other kind"};
+  }
+
+  void reset() override {
+    client_.delete_queues();
+    names_.next_case();
+  }
+
+  [[nodiscard]] bool can_send(const Command& command) const override {
+    return client_.can_send(names_.outer(command));
+  }
+  Observation apply(const Command& command) override {
+    return names_.restored(client_.apply(names_.outer(command)));
+  }
+
+  [[nodiscard]] bool has_long_polls() const override { return true; }
+  void make_the_next_get_a_long_poll() override { client_.make_the_next_get_a_long_poll(); }
+
+  // Shrinking asks for short timeouts, but a service's pauses have nothing to do with the case.
+  void set_reply_timeout(Milliseconds timeout) override {
+    timeout_ = std::max(timeout_, timeout + Milliseconds(1000));
+    client_.service().set_timeout(timeout_);
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const override {
+    const std::size_t times = client_.service().times_throttled();
+    if (times == 0) return {};
+    return {fmt::format("throttled requests that were sent again: {}", times)};
+  }
+
+  std::unique_ptr<Target> add_client(const Name& /*client*/) override {
+    return std::make_unique<FurtherClient<SqsClient>>(*this, names_, endpoint_, timeout_, fifo_);
+  }
+
+ private:
+  Endpoint endpoint_;
+  bool fifo_;
+  Milliseconds timeout_{1000};
+  SqsClient client_;
+  FreshNames names_;
+};
+
+}  // namespace
+
+std::unique_ptr<RemoteTarget> make_sqs_target(const DriverSettings& settings) {
+  // Only FIFO queues have groups, so a profile that orders sessions is for them.
+  const bool profile_says_fifo =
+      settings.profile && settings.profile->session_order == SessionOrder::as_published;
+  return std::make_unique<SqsTarget>(
+      endpoint_at(settings.url, settings.flag),
+      settings.queue_type.empty() ? profile_says_fifo : settings.queue_type == "fifo");
+}
+
+}  // namespace mqspec::oracle
