@@ -82,7 +82,7 @@ foreach(file IN LISTS end_to_end_tests)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT MQSPEC_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
-set_tests_properties(test_live test_live_adapters PROPERTIES LABELS live COST 100)
+set_tests_properties(test_live test_live_adapters test_live_amqp10 test_live_sqs PROPERTIES LABELS live COST 100)
 set_tests_properties(test_growth PROPERTIES COST 90)
 set_tests_properties(test_outside PROPERTIES LABELS outside)
 # Too slow under sanitizers, or not possible there.

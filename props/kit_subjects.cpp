@@ -1,4 +1,5 @@
 // Suites that fail, crash or hang on purpose. test_kit.py reads what they leave.
+#include <csignal>
 #include <deque>
 #include <mqspec/container.hpp>
 #include <thread>
@@ -33,9 +34,7 @@ void push_up_to_3000(Items& items, int item) {
 MQSPEC_CONTAINER_TESTS(Crashes,
                        [](Items& items, int item) {
                          items.push_back(item);
-                         if (items.size() == 5)
-                           *reinterpret_cast<volatile int*>(items.size()) =
-                               0;  // NOLINT(performance-no-int-to-ptr)
+                         if (items.size() == 5) static_cast<void>(std::raise(SIGSEGV));
                        },
                        pop, {.seed = 77});
 MQSPEC_CONTAINER_TESTS(Hangs,

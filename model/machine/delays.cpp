@@ -24,17 +24,44 @@ Message take_delayed(CurrentStep& step, Queue& queue, const Copy& copy) {
   return std::move(delayed.message);
 }
 
+namespace {
+
 // delay.position
-void end_delay(CurrentStep& step, Queue& queue, const Copy& copy) {
+void take_its_place(CurrentStep& step, Queue& queue, const Copy& copy) {
   step.cite(Rule::delay_wait);
   Message message = take_delayed(step, queue, copy);
-  message.joined = ++step.state.positions_given;
-  put_at(step.profile, message, first_place(step.profile, queue, message, message.place.partition));
+  const Number position = ++step.state.positions_given;
+  if (message.deliveries > 0 && step.profile.delayed_requeue_is_a_return) {
+    put_at(step.profile, message,
+           place_on_return(step.profile, queue, message, return_to(step.profile, queue, false), position));
+  } else {
+    message.joined = position;
+    put_at(step.profile, message, first_place(step.profile, queue, message, message.place.partition));
+  }
   message.ready_by = Rule::delay_wait;
   message.expired = expired_while_held(step, message);
   make_ready(step, queue, std::move(message));
   step.mark_changed(queue);
   drop_heads_before_pushes(step, queue);
+}
+
+}  // namespace
+
+void end_delay(CurrentStep& step, Queue& queue, const Copy& copy) {
+  if (step.profile.delay_ends_at_next_get && queue.subscribers.empty()) {
+    queue.overdue.push_back(copy);
+  } else {
+    take_its_place(step, queue, copy);
+  }
+}
+
+void end_overdue_delays(CurrentStep& step, Queue& queue) {
+  for (const Copy& copy : std::exchange(queue.overdue, {})) {
+    // It may have been purged since, or delayed anew.
+    const auto found = queue.delayed.find(copy);
+    if (found != queue.delayed.end() && !step.state.deadlines.contains(found->second.end))
+      take_its_place(step, queue, copy);
+  }
 }
 
 }  // namespace mqspec::machine

@@ -59,6 +59,7 @@ void apply(CurrentStep& step, const Consume& command) {
   consumer.subscription = Subscription{command.queue, command.prefetch, command.ack};
   update_credit(step.profile, *queue, command.consumer, consumer.subscription);
   queue->subscribers.insert(command.consumer);
+  end_overdue_delays(step, *queue);
   step.mark_changed(*queue);
 }
 

@@ -32,6 +32,10 @@ void apply(CurrentStep& step, const Get& command) {
   Queue* queue = queue_to_ask(step, command.queue, command.max, std::move(refusals));
   if (queue == nullptr) return;
 
+  if (!queue->overdue.empty()) {
+    end_overdue_delays(step, *queue);
+    notice_expiry(step, *queue);
+  }
   step.cite(Rule::delivery_available);
   std::vector<Name> sessions;
   for (Number taken = 0; taken < command.max.value_or(1); ++taken) {

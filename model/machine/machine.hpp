@@ -81,6 +81,7 @@ bool push_one(CurrentStep& step, Queue& queue);
 void apply(CurrentStep& step, const Settle& command);
 void apply(CurrentStep& step, const Cancel& command);
 void apply(CurrentStep& step, const Close& command);
+ReturnTo return_to(const Profile& profile, const Queue& queue, bool together);
 void give_back(CurrentStep& step, Queue& queue, const Copy& copy, Rule rule, Number batch = 0,
                Number delay_ms = 0);
 void unsubscribe(CurrentStep& step, const Name& name, Consumer& consumer);
@@ -183,6 +184,7 @@ void end_lease(CurrentStep& step, Queue& queue, const Deadline& deadline);
 void delay(CurrentStep& step, Queue& queue, Message message, Number delay_ms);
 Message take_delayed(CurrentStep& step, Queue& queue, const Copy& copy);
 void end_delay(CurrentStep& step, Queue& queue, const Copy& copy);
+void end_overdue_delays(CurrentStep& step, Queue& queue);
 
 // dedup.cpp
 bool is_duplicate(CurrentStep& step, const Queue& queue, const std::optional<Name>& dedup);

@@ -19,12 +19,6 @@ const Held* find_held(CurrentStep& step, Queue& queue, const Claim& claim, Refus
                         : &step.chooser.settle(step, queue, copies, refusals);
 }
 
-ReturnTo return_to(const Profile& profile, const Queue& queue, bool together) {
-  if (together && profile.close) return *profile.close;
-  if (queue.declared.delivery_limit && profile.delivery_limit_uses_returns_lane)
-    return ReturnTo::returns_lane;
-  return profile.requeue;
-}
 
 /// Messages that return together share a batch, and so a position: they have no order among themselves.
 void give_all_back(CurrentStep& step, const std::set<std::pair<Name, Copy>>& holds, Rule rule) {
@@ -38,6 +32,13 @@ void give_all_back(CurrentStep& step, const std::set<std::pair<Name, Copy>>& hol
 }
 
 }  // namespace
+
+ReturnTo return_to(const Profile& profile, const Queue& queue, bool together) {
+  if (together && profile.close) return *profile.close;
+  if (queue.declared.delivery_limit && profile.delivery_limit_uses_returns_lane)
+    return ReturnTo::returns_lane;
+  return profile.requeue;
+}
 
 void unsubscribe(CurrentStep& step, const Name& name, Consumer& consumer) {
   if (!consumer.subscription) return;

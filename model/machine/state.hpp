@@ -223,6 +223,7 @@ struct Queue {
   Number last_flagging_restart = 0;
 
   std::map<Copy, Delayed> delayed{};
+  std::vector<Copy> overdue{};  ///< Of those, the ones that only wait for a get.
   std::map<Name, Number> dedup_ends_ms{};
   std::map<Copy, Gone> gone{};
   std::optional<Number> purge_ends_ms{};

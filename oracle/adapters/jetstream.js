@@ -49,8 +49,10 @@ serve({
   },
   get: async (r) => {
     await manager.streams.info(r.queue);
-    const message = await nats.request(`$JS.API.CONSUMER.MSG.NEXT.${r.queue}.c`, '{"batch":1,"no_wait":true}');
-    if (!message.reply) return { got: null };
+    // Version 2.9 leaves a pull unanswered if all that it had left was out of deliveries.
+    const message = await nats.request(`$JS.API.CONSUMER.MSG.NEXT.${r.queue}.c`, '{"batch":1,"no_wait":true}', { noMux: true, timeout: 2000 })
+      .catch((error) => (error.code === 'TIMEOUT' ? null : Promise.reject(error)));
+    if (!message?.reply) return { got: null };
     /** @type {serve.Json} */ const data = message.json();
     const key = `${r.queue} ${data.id}`;
     deliveries.set(key, [...(deliveries.get(key) ?? []), message.reply]);

@@ -31,7 +31,7 @@ std::string without_password(std::string url) {
 
 Declare stated_settings(std::string json) {
   const auto refuse = [](const std::string& cause) { throw InputError("--existing-settings", 0, cause); };
-  if (json.empty()) return {};
+  if (json.empty()) return {"q"};
   const std::size_t brace = json.find('{');
   if (brace == std::string::npos) refuse(R"(expected a JSON object, such as {"lease_ms":5000})");
   json.insert(brace + 1, json.find('"') == std::string::npos ? R"("op":"declare","queue":"q")"

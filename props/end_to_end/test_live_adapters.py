@@ -1,4 +1,4 @@
-"""The two template adapters on real systems, and the HTML page in a real browser."""
+"""The adapters on real systems, and the HTML page in a real browser."""
 import json
 import re
 import subprocess
@@ -23,6 +23,33 @@ class Templates(ProgramTest):
             report = self.report(1, "test", "--profile", "rabbitmq", "--cases", "20", "--push-deadline", "200ms",
                                  "--", "node", ADAPTERS / "amqplib.js", module)
             self.assertLessEqual(rules, self.rules(report))
+
+
+class JobQueues(ProgramTest):
+    def run_adapter(self, status, name, port, *options):
+        return self.report(status, "test", "--profile", ADAPTERS / f"{name}.toml", "--cases", "10", *options,
+                           "--", "node", ADAPTERS / f"{name}.js", "127.0.0.1", port)
+
+    def assert_leases_pass(self, report):
+        self.assertIn({"lease.expiry": "passed"}, [{row["rule"]: row["status"]} for row in report["rules"]])
+
+    def test_those_on_redis_conform_and_leave_no_key(self):
+        port = self.enterContext(servers.redis())
+        self.assert_leases_pass(self.run_adapter(0, "redis-streams", port))
+        self.assert_leases_pass(self.run_adapter(0, "bullmq", port, "--known", ROOT / "props/live/known/bullmq.toml"))
+        self.assertEqual(subprocess.check_output(["redis-cli", "-h", "127.0.0.1", "-p", str(port), "dbsize"]), b"0\n")
+
+    def test_jetstream_conforms(self):
+        self.assert_leases_pass(self.run_adapter(0, "jetstream", self.enterContext(servers.nats())))
+
+    def test_a_server_that_is_gone_is_a_reply_and_no_verdict(self):
+        with servers.beanstalkd() as port:
+            pass
+        for adapter in ([sys.executable, ADAPTERS / "beanstalkd.py"], *(["node", ADAPTERS / f"{name}.js"]
+                                                                        for name in ("jetstream", "redis-streams", "bullmq"))):
+            done = subprocess.run([*adapter, "127.0.0.1", str(port)], text=True, capture_output=True, timeout=60,
+                                  input=lines({"seq": 1, "op": "hello"}))
+            self.assertEqual(json.loads(done.stdout)["error"], "adapter")
 
 
 class OtherBrokers(ProgramTest):

@@ -17,7 +17,7 @@ using namespace oracle;
 
 Moves draw_moves(Dice& dice, const Capabilities& capabilities, const Profile& profile, int size) {
   CaseLimits limits = case_limits_of(capabilities);
-  limits.most_moves = static_cast<std::size_t>(8 + (std::max(size, 0) * 72 / 100));
+  limits.most_moves = 8 + (static_cast<std::size_t>(std::max(size, 0)) * 72 / 100);
   limits.largest = size > 50 ? 150 : 0;
   limits.has_unusual_values = capabilities.limits.has_value();
   return generate_case(dice, profile, limits);

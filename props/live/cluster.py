@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import pika
+import pika  # type: ignore[import]
 from servers import LIVE
 
 Json = dict[str, Any]

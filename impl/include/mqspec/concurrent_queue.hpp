@@ -19,7 +19,7 @@ namespace mqspec {
 template <class T, std::size_t ChunkItems = default_chunk_items<T>>
 class ConcurrentQueue {
  public:
-  struct Popped {
+  struct Popped {  // NOLINT(bugprone-exception-escape): moving it throws only if moving the item does.
     T item;
     std::size_t partition;
   };

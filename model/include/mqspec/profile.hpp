@@ -133,6 +133,9 @@ struct Profile {
   CountInOutage count_in_outage = CountInOutage::all;
   GetInOutage get_in_outage = GetInOutage::error_if_all;
 
+  bool delay_ends_at_next_get = false;
+  bool delayed_requeue_is_a_return = false;
+
   bool operator==(const Profile&) const = default;
 };
 

@@ -34,10 +34,16 @@ bool Client::can_send(const Command& command) const {
     return fits(publish->priority, 0, UINT8_MAX) && fits(publish->ttl_ms, 0, UINT32_MAX);
   if (const auto* declare = std::get_if<Declare>(&command))
     return fits(declare->delivery_limit, 1, largest_number);
-  if (const auto* settle = std::get_if<Settle>(&command))
-    return std::ranges::any_of(receivers_, [&](const Receiver& receiver) {
+  if (const auto* settle = std::get_if<Settle>(&command)) {
+    // A return and the credit for it are two frames, and a quorum queue would apply its length limit between
+    // them.
+    const bool needs_one_frame =
+        settings_.quorum && settle->how == Settlement::requeue && limited_queues_.contains(settle->queue);
+    const auto holder = std::ranges::find_if(receivers_, [&](const Receiver& receiver) {
       return find_held(receiver, *settle) != receiver.held.end();
     });
+    return holder != receivers_.end() && !(needs_one_frame && holder->use == Receiver::Use::subscribed);
+  }
   const auto* consume = std::get_if<Consume>(&command);
   return consume == nullptr ||
          (fits(consume->prefetch, 0, INT32_MAX) &&
@@ -97,6 +103,7 @@ void Client::detach_all() {
   for (const Receiver& receiver : std::exchange(receivers_, {})) session_.detach(receiver.link);
   if (sender_ != nullptr) session_.detach(std::exchange(sender_, nullptr));
   pushes_.clear();
+  limited_queues_.clear();
 }
 
 /// Credit and dispositions have no reply.
@@ -105,6 +112,7 @@ void Client::let_the_broker_catch_up(const Name& queue) {
 }
 
 Observation Client::run(const Declare& command) {
+  if (command.max_length) limited_queues_.insert(command.queue);
   return settings_.existing_queue ? Observation() : management_.value().declare(command, settings_.quorum);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "oracle/drivers/amqp10/management.hpp"
 
@@ -70,6 +71,7 @@ class Client {
   std::string sender_address_;
   std::list<Receiver> receivers_;
   std::vector<Push> pushes_;
+  std::set<Name> limited_queues_;
 };
 
 }  // namespace mqspec::oracle::amqp10

@@ -57,9 +57,15 @@ std::optional<Delivery> delivery_in(std::string_view bytes, const std::string& m
   // The protocol's default reads the same as none.
   if (const Number priority = pn_message_get_priority(message.get()); priority != PN_DEFAULT_PRIORITY)
     delivery.priority = Priority(priority);
-  if (is_rabbitmq) delivery.redelivered = !pn_message_is_first_acquirer(message.get());
+
   if (pn_data_t* notes = pn_message_annotations(message.get()); find_in_map(notes, "x-first-death-queue"))
     delivery.origin = text_at(notes);
+  // The protocol promises nothing by a false first-acquirer, and RabbitMQ gives one to every dead letter.
+  if (pn_message_is_first_acquirer(message.get())) {
+    delivery.redelivered = false;
+  } else if (is_rabbitmq && !delivery.origin) {
+    delivery.redelivered = true;
+  }
   return delivery;
 }
 

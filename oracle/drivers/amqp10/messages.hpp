@@ -16,7 +16,7 @@ Message decoded(std::string_view bytes);
 
 /// `mark` tells this run's messages from any others.
 std::string message_for(const Publish& publish, const std::string& mark);
-/// Empty if it lacks the mark. Only RabbitMQ is known to keep `first-acquirer` as a flag for redeliveries.
+/// Empty if it lacks the mark.
 std::optional<Delivery> delivery_in(std::string_view bytes, const std::string& mark, bool is_rabbitmq);
 
 }  // namespace mqspec::oracle::amqp10

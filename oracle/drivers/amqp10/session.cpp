@@ -200,6 +200,9 @@ void Session::detach(Link link) {
   pn_link_close(link);
   await([&] { return has_ended(link); });
   std::erase_if(transfers_, [&](const Transfer& transfer) { return transfer.link == link; });
+  // Proton settles these as it frees the link, and RabbitMQ refuses a settlement without an outcome.
+  for (pn_delivery_t* left = pn_unsettled_head(link); left != nullptr; left = pn_unsettled_next(left))
+    pn_delivery_update(left, PN_RELEASED);
   pn_link_free(link);
 }
 

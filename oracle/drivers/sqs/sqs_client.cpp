@@ -31,12 +31,16 @@ JsonWriter text_attribute(const std::string& text) {
 }
 
 Error error_for(const Refusal& refusal, Op op) {
-  const auto is = [&](std::string_view part) { return refusal.type.find(part) != std::string::npos; };
+  // An emulator may have the type only in its message.
+const std::string words = refusal.type + " " + refusal.message;
+const auto is = [&](std::string_view part) { return words.find(part) != std::string::npos; };
   if (is("QueueDoesNotExist") || is("NonExistentQueue")) return Error::not_found;
   if (is("QueueNameExists") || is("QueueAlreadyExists")) return Error::conflict;
   if (is("MessageNotInflight") || is("ReceiptHandleIsInvalid")) return Error::not_held;
   if (is("PurgeQueueInProgress")) return Error::refused;
-  if (!is("InvalidParameter") && !is("InvalidAttribute") && !is("MissingParameter")) return Error::adapter;
+  if (!is("InvalidParameter") && !is("InvalidAttribute") && !is("InvalidMessageContents") &&
+      !(is("Missing") && is("Parameter")))
+    return Error::adapter;
   // An expired handle is an invalid parameter too.
   return op == Op::ack || op == Op::requeue || op == Op::extend ? Error::refused : Error::invalid;
 }
@@ -62,9 +66,14 @@ bool SqsClient::can_send(const Command& command) const {
   if (const auto* get = std::get_if<Get>(&command)) return is_in_seconds(get->lease_ms) && get->lease_ms != 0;
   if (const auto* settle = std::get_if<Settle>(&command))
     return handle_for(settle->queue, settle->id, settle->delivery) != nullptr;
-  if (const auto* extend = std::get_if<Extend>(&command))
-    return is_in_seconds(extend->lease_ms) &&
+  if (const auto* extend = std::get_if<Extend>(&command)) {
+    // The limit of twelve hours counts from the receive.
+    constexpr Number longest_ms = second_ms * 12 * 3600;
+    const bool is_borderline =
+        extend->lease_ms > longest_ms - (3600 * second_ms) && extend->lease_ms <= longest_ms;
+    return is_in_seconds(extend->lease_ms) && !is_borderline &&
            handle_for(extend->queue, extend->id, extend->delivery) != nullptr;
+  }
   const auto* purge = std::get_if<Purge>(&command);
   return purge == nullptr || !queues_.contains(purge->queue) || !queues_.at(purge->queue).was_purged;
 }
@@ -153,14 +162,7 @@ Delivery SqsClient::delivery_in(const Name& queue, simdjson::dom::element messag
   if (ours("queue") != queue) return delivery;  // What a dead letter shows of its past is not documented.
   delivery.delivery_count = whole_number(text_in(message["Attributes"]["ApproximateReceiveCount"]));
 
-  // These have 128 bits, so they are shown relative to the first, unless that is too far off.
-  const std::string digits = text_in(message["Attributes"]["SequenceNumber"]);
-  if (!fifo_ || digits.empty()) return delivery;
-  Wide sequence = 0;
-  for (const char digit : digits) sequence = (10 * sequence) + static_cast<unsigned>(digit - '0');
-  if (!known.sequence_base) known.sequence_base = sequence - std::min<Wide>(sequence, INT64_MAX);
-  if (sequence - *known.sequence_base <= UINT64_MAX)
-    delivery.sequence = static_cast<std::uint64_t>(sequence - *known.sequence_base);
+  if (fifo_) delivery.sequence = known.sequences.shortened(text_in(message["Attributes"]["SequenceNumber"]));
   return delivery;
 }
 

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "oracle/drivers/sqs/sequence_numbers.hpp"
 #include "oracle/drivers/sqs/service.hpp"
 
 namespace mqspec::oracle {
@@ -22,14 +23,12 @@ class SqsClient {
   [[nodiscard]] const Service& service() const { return service_; }
 
  private:
-  __extension__ using Wide = unsigned __int128;
-
   struct Queue {
     std::string url{};
     Clock::time_point made_at{};
     bool has_redrive = false;
     bool was_purged = false;
-    std::optional<Wide> sequence_base{};
+    SequenceNumbers sequences{};
     std::map<Name, std::vector<std::string>> handles{};  ///< For each id, those of its deliveries so far.
   };
 

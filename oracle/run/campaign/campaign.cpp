@@ -10,7 +10,7 @@
 #include "oracle/io/escape.hpp"
 #include "oracle/io/interrupt.hpp"
 #include "oracle/run/campaign/probing.hpp"
-#include "oracle/run/campaign/triage.hpp"
+#include "oracle/run/campaign/second_looks.hpp"
 
 namespace mqspec::oracle {
 namespace {
@@ -71,8 +71,9 @@ class Campaign {
     const CaseLimits limits = player_.case_limits();
     std::vector<Moves> overlapping;
     std::vector<Played> failed;
-    const auto note = [&](Played played) {
+    const auto note = [&](const Moves& moves, Played played) {
       ++findings_.scenarios;
+      second_looks_.consider(profile_, moves, played);
       account_for(played);
       if (!played.failed()) return;
       if (played.ran_out_a_deadline && triage_.patience() == Patience::normal) {
@@ -94,15 +95,22 @@ class Campaign {
       if (player_.can_overlap(moves)) {
         overlapping.push_back(std::move(moves));
       } else {
-        note(player_.play(profile_, moves, triage_.patience()));
+        note(moves, player_.play(profile_, moves, triage_.patience()));
       }
     }
     if (gives_up()) overlapping.clear();
-    for (Played& played : player_.play_each(profile_, overlapping, triage_.patience()))
-      note(std::move(played));
+    for (std::size_t next = 0; Played & played : player_.play_each(profile_, overlapping, triage_.patience()))
+      note(overlapping[next++], std::move(played));
     for (Played& played : failed) {
       if (findings_.failures.size() < options_.most_failures) triage_.investigate(std::move(played));
     }
+    take_second_looks();
+  }
+
+  void take_second_looks() {
+    if (!gives_up())
+      second_looks_.take(player_, profile_, triage_.patience(), end_,
+                         [&](Played played) { note_any_case(std::move(played)); });
   }
 
   /// Cases that wait are put by until there are enough to play side by side.
@@ -124,7 +132,7 @@ class Campaign {
       if (moves && player_.can_overlap(*moves)) {
         put_by.push_back(std::move(*moves));
       } else if (moves) {
-        note_random_case(play_timing_it(*moves, Clock::time_point::max(), ordinary_));
+        note_random_case(*moves, play_timing_it(*moves, Clock::time_point::max(), ordinary_));
       }
       const Clock::time_point last_call = end_ - time_for_a_batch;
       const bool is_last_call = last_batch < last_call && Clock::now() >= last_call;
@@ -145,8 +153,9 @@ class Campaign {
 
   void play_batch(const std::vector<Moves>& cases) {
     if (gives_up()) return;
-    for (Played& played : player_.play_each(profile_, cases, triage_.patience(), end_))
-      note_random_case(std::move(played));
+    for (std::size_t next = 0; Played & played : player_.play_each(profile_, cases, triage_.patience(), end_))
+      note_random_case(cases[next++], std::move(played));
+    take_second_looks();
   }
 
   /// They get two fifths of the time, once the ordinary cases have had a start and shown the target's pace.
@@ -159,11 +168,16 @@ class Campaign {
     const Moves moves =
         source.draw_deep(std::max(ordinary_.steps_per_second(), deep_.steps_per_second()), time);
     ++deep_cases_;
-    note_random_case(play_timing_it(moves, std::min(end_, Clock::now() + (3 * share / 2)), deep_));
+    note_random_case(moves, play_timing_it(moves, std::min(end_, Clock::now() + (3 * share / 2)), deep_));
   }
 
-  void note_random_case(Played played) {
+  void note_random_case(const Moves& moves, Played played) {
     ++findings_.cases;
+    second_looks_.consider(profile_, moves, played);
+    note_any_case(std::move(played));
+  }
+
+  void note_any_case(Played played) {
     account_for(played);
     if (!played.failed() || findings_.failures.size() >= options_.most_failures) return;
     triage_.investigate(std::move(played));
@@ -254,6 +268,7 @@ class Campaign {
   const CampaignOptions& options_;
   Findings findings_;
   Triage triage_;
+  SecondLooks second_looks_;
   PairCounts pairs_;
   Clock::time_point end_ = Clock::time_point::max();
   Effort ordinary_;

@@ -26,7 +26,10 @@ CaseLimits CaseSource::limits_for_one_case(Dice& dice) const {
     if (!std::ranges::all_of(needed, [&](Feature feature) { return limits.features.has(feature); })) continue;
     Features fewer = limits.features;
     fewer.remove(dice.among(needed));
-    if (fewer.has(Op::get) || fewer.has(Op::consume)) limits.features = fewer;
+    const bool loses_needed_sessions =
+        profile_.missing_session != Strictness::ignored &&
+        fewer.has(Op::publish, "session") != limits.features.has(Op::publish, "session");
+    if ((fewer.has(Op::get) || fewer.has(Op::consume)) && !loses_needed_sessions) limits.features = fewer;
   }
   return limits;
 }

@@ -7,6 +7,7 @@
 #include "oracle/io/escape.hpp"
 #include "oracle/io/output.hpp"
 #include "oracle/run/campaign/fitting.hpp"
+#include "oracle/run/campaign/second_looks.hpp"
 
 namespace mqspec::oracle {
 
@@ -27,6 +28,13 @@ std::optional<Played> Triage::replay_known(const KnownFailure& known) {
   std::size_t passes = 0;
   for (std::size_t replay = 0; replay < confirmation_replays; ++replay) {
     Played played = player_.play(profile_, moves, Patience::thorough);
+    // The case may have been found behind a wrong field.
+    if (const std::optional<Field> field = wrong_field_in(profile_, played);
+        field && !wrong_field_in(profile_, saved)) {
+      player_.overlook(field);
+      played = player_.play(profile_, moves, Patience::thorough);
+      player_.overlook(std::nullopt);
+    }
     if (played.failed()) {
       Failure failure = describe_failure(profile_, std::move(played));
       if (failure.signature.rule_id != known.rule_id && failure.signature.rule_id != todays_id)

@@ -66,6 +66,13 @@ void Lane::receive(Op op, Observation& observation, bool is_a_batch) {
     write_observation(json, op, observation, is_a_batch);
     player_.transcript_->received(json.text());
   }
+  if (player_.overlooked_) {
+    for_each_delivery(observation, [&](Delivery& delivery) {
+      visit_fields_of(delivery, [&](Field field, auto& value, const FieldText&) {
+        if (field == *player_.overlooked_) value = {};
+      });
+    });
+  }
   if (!is_shared()) return;
   for (Push& push : observation.pushed) {
     std::size_t lane = number_;
@@ -85,7 +92,7 @@ void Lane::receive(Op op, Observation& observation, bool is_a_batch) {
 
 Observation Lane::apply(const Command& command) {
   Observation observation = is_shared() ? send(outer(command)) : send(command);
-  if (is_shared() || player_.transcript_ != nullptr)
+  if (is_shared() || player_.transcript_ != nullptr || player_.overlooked_)
     receive(op_of(command), observation, asks_for_a_batch(command));
   return observation;
 }

@@ -79,6 +79,8 @@ class Player {
   [[nodiscard]] bool can_wait_for(const Moves& moves) const;
   /// For a fuzzer, to which another case is worth more: counts no rules, and soon gives up a search.
   void hurry() { is_hurried_ = true; }
+  /// Until further notice, deliveries are recorded without this field, so that a fault in it hides no other.
+  void overlook(std::optional<Field> field) { overlooked_ = field; }
 
  private:
   friend class CaseInPlay;
@@ -98,6 +100,7 @@ class Player {
   CaseLimits limits_;
   bool performs_advance_ = false;
   bool is_hurried_ = false;
+  std::optional<Field> overlooked_;
   Clock::duration slowest_push_{};
   Clock::duration slowest_reply_{};
   std::size_t most_empty_gets_ = 0;  // Before one that delivered.

@@ -19,6 +19,8 @@ struct Workload {
   bool has_priorities = false;
   bool has_keys = false;
   bool has_requeues = false;
+  bool has_sessions = false;
+  bool notes_empty_gets = true;  ///< Not where only a long poll would prove anything.
 };
 
 /// The messages that have been published and never pushed, for all clients to see.
@@ -86,10 +88,30 @@ class StressClient {
         }
       }
     });
-    awaited_.note_last_publish();
+    if (trouble.empty() && !workloads.front().notes_empty_gets) guarded(steps_left, [&] { while (!unsettled_.empty()) settle(); });
+awaited_.note_last_publish();
     if (!gets() && trouble.empty()) guarded(steps_left, [&] { await_pushes(); });
   }
 
+  /// For when all clients are done, and their empty gets were not noted. `first` is the target's own connection.
+  void drain_with_long_polls(RemoteTarget& first, const std::vector<Workload>& workloads) {
+    std::atomic<Number> none_left = 0;
+    guarded(none_left, [&] {
+      for (const Workload& workload : workloads) {
+        for (int empty_gets = 0; empty_gets < 3;) {
+          throw_if_interrupted();
+          first.make_the_next_get_a_long_poll();
+          const Observation seen = perform(Get{workload.queue.queue}, &first, empty_gets == 2);
+          if (seen.error) return;
+          empty_gets = seen.got ? 0 : empty_gets + 1;
+          if (seen.got) perform(Settle{Settlement::ack, workload.queue.queue, seen.got->id}, &first);
+          if (empty_gets == 1 || empty_gets == 2) lines.pop_back();
+        }
+      }
+    });
+  }
+
+  std::size_t deliveries = 0;
   std::vector<std::pair<Time, std::string>> lines;
   std::string trouble;
 
@@ -125,7 +147,8 @@ class StressClient {
 
   void note_pushes(std::vector<Push> pushes) {
     for (Push& push : pushes) {
-      push.delivery.sequence.reset();
+      ++deliveries;
+push.delivery.sequence.reset();
       awaited_.remove(push.delivery.id);
       if (const auto found = subscriptions_.find(push.consumer); found != subscriptions_.end())
         plan_to_settle(*found->second, push.delivery.id);
@@ -162,20 +185,22 @@ class StressClient {
     perform(command);
   }
 
-  Observation perform(Command command) {
+  Observation perform(Command command, Target* other = nullptr, bool is_patient = false) {
     Entry entry;
     entry.op = op_of(command);
     entry.step.command = std::move(command);
     entry.client = std::to_string(number_);
     entry.call = now();
     try {
-      entry.step.observation = target_->apply(entry.step.command);
+      entry.step.observation = (other != nullptr ? other : target_.get())->apply(entry.step.command);
     } catch (...) {
       lines.emplace_back(*entry.call, entry_json(entry).line());
       throw;
     }
     entry.returned = now();
-    if (entry.step.observation.got)
+entry.step.observation.patient = is_patient && !entry.step.observation.got;
+deliveries += got_in(entry.step.observation).size();
+ if (entry.step.observation.got)
       entry.step.observation.got->sequence.reset();  // A long history cannot check it.
     std::vector<Push> pushes = std::exchange(entry.step.observation.pushed, {});
     lines.emplace_back(*entry.call, entry_json(entry).line());
@@ -188,14 +213,17 @@ class StressClient {
     if (workload.has_priorities)
       command.priority = std::clamp(dice_.between(0, 5), profile_.least_priority, profile_.most_priority);
     if (workload.has_keys) command.key = fmt::format("k{}", dice_.below(12));
-    if (!gets()) awaited_.add(command.id);
+    if (workload.has_sessions) command.session = fmt::format("s{}", number_);
+if (!gets()) awaited_.add(command.id);
     if (perform(command).error) awaited_.remove(command.id);
   }
 
   void get(const Workload& workload) {
     const Get command{.queue = workload.queue.queue,
                       .ack = !workload.has_requeues && features_.has(Op::get, "ack")};
-    const std::optional<Delivery> got = perform(command).got;
+    const Observation seen = perform(command);
+const std::optional<Delivery>& got = seen.got;
+if (!got && !seen.error && !workload.notes_empty_gets) lines.pop_back();
     if (got && !command.ack) plan_to_settle(workload, got->id);
   }
 
