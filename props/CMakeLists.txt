@@ -16,8 +16,11 @@ mqspec_test_program(faulty_adapter SOURCES faulty_adapter.cpp LINKS mqspec_fault
 mqspec_sources(sources unit laws)
 mqspec_test_program(mqspec_tests SOURCES ${sources} LINKS mqspec_faults mqspec_comparisons mqspec::props rapidcheck)
 
-# Some suites of mqspec_tests as one test, with so many cases for each property.
+# Some suites of mqspec_tests as one test, with so many cases for each property, or under sanitizers a quarter.
 function(mqspec_suites name cases suites)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND cases GREATER 200)
+    math(EXPR cases "${cases} / 4")
+  endif()
   add_test(NAME ${name} COMMAND mqspec_tests --gtest_filter=${suites})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=${cases}")
   set(named_suites ${named_suites}:${suites} PARENT_SCOPE)
@@ -31,6 +34,7 @@ mqspec_suites(histories 5000 Histories*)
 mqspec_suites(whole_traces 3000 WholeTraces*)
 mqspec_suites(refinement 150 Refinement*)
 mqspec_suites(faults 1 Faults*:Steering*:Disguises*)
+mqspec_suites(hidden_choices 100 Hidden*)
 mqspec_suites(units 100 -${named_suites})
 
 mqspec_test_program(mqspec_exhaustive SOURCES exhaustive.cpp LINKS mqspec_comparisons)
@@ -86,6 +90,7 @@ set_tests_properties(test_live test_live_adapters test_live_amqp10 test_live_sqs
 set_tests_properties(test_growth PROPERTIES COST 90)
 set_tests_properties(test_outside PROPERTIES LABELS outside)
 # Too slow under sanitizers, or not possible there.
-set_tests_properties(faults whole_traces exhaustive_subscribers exhaustive_keys exhaustive_service_bus exhaustive_judge
-                     test_faults test_growth test_limits test_maintainers_day test_manual test_no_false_pass PROPERTIES LABELS slow)
+set_tests_properties(faults hidden_choices whole_traces exhaustive_subscribers exhaustive_keys exhaustive_service_bus exhaustive_judge
+                     test_faults test_growth test_kit test_limits test_maintainers_day test_manual test_no_false_pass
+                     PROPERTIES LABELS slow)
 add_custom_target(tests DEPENDS mqspec faulty_adapter mqspec_tests mqspec_exhaustive released_test heap_test heap_fuzz kit_subjects)

@@ -49,6 +49,7 @@ void take_its_place(CurrentStep& step, Queue& queue, const Copy& copy) {
 
 void end_delay(CurrentStep& step, Queue& queue, const Copy& copy) {
   if (step.profile.delay_ends_at_next_get && queue.subscribers.empty()) {
+    step.state.deadlines.erase(queue.delayed.at(copy).end);
     queue.overdue.push_back(copy);
   } else {
     take_its_place(step, queue, copy);

@@ -19,7 +19,6 @@ const Held* find_held(CurrentStep& step, Queue& queue, const Claim& claim, Refus
                         : &step.chooser.settle(step, queue, copies, refusals);
 }
 
-
 /// Messages that return together share a batch, and so a position: they have no order among themselves.
 void give_all_back(CurrentStep& step, const std::set<std::pair<Name, Copy>>& holds, Rule rule) {
   const Number batch = ++step.state.positions_given;

@@ -25,6 +25,9 @@ Report stress_target(const Options& options, const std::string& path) {
   write_file(path, recording.text);
   Report report = check_file(path, {.profile = chosen.profile()});
   if (recording.silence && report.violations.empty()) add_violation(report, *recording.silence);
+  if (recording.has_one_session)
+    add_unchecked(report, {{Rule::session_exclusive,
+                            "stress puts all messages in one session, and judges them as a plain queue"}});
   if (!recording.trouble.empty()) {
     report.reason.clear();
     add_undecided(report, 0, "the run stopped early: " + recording.trouble);

@@ -23,6 +23,8 @@ bool has_cited(const machine::CurrentStep& current, Rule rule) { return current.
 
 Rule rule_granting_publish(const machine::CurrentStep& current, const machine::Queue* queue,
                            const Publish& publish, Error seen) {
+  if (seen == Error::invalid && publish.body && !publish.priority && !publish.key)
+    return Rule::body_unchanged;
   if (seen == Error::invalid && publish.session) return Rule::session_key;
   if (seen == Error::invalid) return publish.priority ? Rule::priority_range : Rule::declare_range;
   if (queue == nullptr) return publish.exchange ? Rule::route_each : Rule::name_missing;

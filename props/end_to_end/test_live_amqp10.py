@@ -19,7 +19,8 @@ class RabbitMQ(ProgramTest):
         self.mqspec(0, "stress", "--steps", "1000", *self.target)
 
     def test_quorum_queues_conform_to_their_own_profile_only(self):
-        self.mqspec(0, "test", "--cases", "5", "--only", "priority,requeue,close,prefetch", "--queue-type", "quorum", *self.target)
+        self.mqspec(0, "test", "--cases", "5", "--only", "priority,requeue,close,prefetch", "--queue-type", "quorum",
+                    *self.target)
         self.mqspec(1, "replay", ROOT / "oracle/generate/scenarios/priority.default.jsonl", "--queue-type", "quorum",
                     "--profile", "rabbitmq", *self.target)
 
@@ -30,7 +31,8 @@ class RabbitMQ(ProgramTest):
         existing = ["--existing-queue", "my queue", *self.target]
 
         report = self.report(0, "test", "--cases", "10", "--skip", "ttl", "--existing-settings", '{"max_priority":5}', *existing)
-        self.assertLessEqual({"order.fifo", "priority.order"}, {row["rule"] for row in report["rules"] if row["status"] == "passed"})
+        passed = {row["rule"] for row in report["rules"] if row["status"] == "passed"}
+        self.assertLessEqual({"order.fifo", "priority.order"}, passed)
         self.mqspec(1, "replay", ROOT / "oracle/generate/scenarios/priority.ignored.jsonl", "--profile", "rabbitmq", *existing)
         self.assertEqual(channel.queue_declare("my queue", passive=True).method.message_count, 0)
 

@@ -65,8 +65,9 @@ class PartitionedQueue:
 
     def get(self) -> Json:
         for node in self.dice.sample(NODES, len(NODES)):
-            method, properties, body = self.ask(node, "basic_get") or (None, None, b"")
-            if method is not None:
+            answer = self.ask(node, "basic_get")
+            if answer and answer[0]:
+                method, properties, body = answer
                 self.held[body.decode()] = node, method.delivery_tag
                 return {"got": {"id": body.decode(), "priority": properties.priority, "partition": node}}
         return {"got": None}

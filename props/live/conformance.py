@@ -62,7 +62,8 @@ def run(subject: Subject, time: str) -> None:
     with subject.server() as port:
         arguments = [word.replace(":PORT", f":{port}") if word != "PORT" else str(port) for word in subject.arguments]
         done = subprocess.run([MQSPEC, "test", "--json", "--seed", "1", "--time", "10s" if port == 0 else time, "--save",
-                               subject.title, *arguments], cwd=RESULTS, env=os.environ | servers.DUMMY_KEYS, stdout=subprocess.PIPE)
+                               subject.title, *arguments], cwd=RESULTS, env=os.environ | servers.DUMMY_KEYS,
+                              stdout=subprocess.PIPE)
     result = json.loads(done.stdout) | {"target": subject.title}
     (RESULTS / f"{subject.title}.json").write_text(json.dumps(result) + "\n")
     print(f"{subject.title}: {result['verdict']}, {result['steps']} steps", *(each["rule"] for each in result["violations"]),

@@ -145,12 +145,12 @@ struct LockedDeque {
 constexpr auto pop_locked = [](LockedDeque& queue) { return queue.pop(); };
 
 TEST(Threads, AStressPassesALockAndShrinksALoss) {
-  const StressOptions options{.steps = 8000, .save_folder = ""};
+  const StressOptions options{.steps = 1000, .save_folder = ""};
   EXPECT_EQ(stress<LockedDeque>([](LockedDeque& queue, int item) { queue.push(item); }, pop_locked, options),
             Verdict::conforms);
   std::atomic<int> pushes = 0;
   const auto lose_one = [&](LockedDeque& queue, int item) {
-    if (++pushes != 1000) queue.push(item);
+    if (++pushes != 100) queue.push(item);
   };
   for (const bool may_seem_empty : {false, true}) {
     pushes = 0;

@@ -32,8 +32,8 @@ JsonWriter text_attribute(const std::string& text) {
 
 Error error_for(const Refusal& refusal, Op op) {
   // An emulator may have the type only in its message.
-const std::string words = refusal.type + " " + refusal.message;
-const auto is = [&](std::string_view part) { return words.find(part) != std::string::npos; };
+  const std::string words = refusal.type + " " + refusal.message;
+  const auto is = [&](std::string_view part) { return words.find(part) != std::string::npos; };
   if (is("QueueDoesNotExist") || is("NonExistentQueue")) return Error::not_found;
   if (is("QueueNameExists") || is("QueueAlreadyExists")) return Error::conflict;
   if (is("MessageNotInflight") || is("ReceiptHandleIsInvalid")) return Error::not_held;

@@ -31,6 +31,7 @@ class SqsTarget final : public RemoteTarget {
                                      .key_bytes = 128,
                                      .body_bytes = 200'000,
                                      .ascii_names = true,
+                                     .ascii_ids = true,
                                      .ascii_keys = true}};
     if (fifo_) capabilities.fields.insert(capabilities.fields.end(), {"session", "dedup"});
     if (!fifo_) capabilities.fields.emplace_back("publish.delay_ms");

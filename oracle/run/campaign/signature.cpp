@@ -40,6 +40,10 @@ bool Signature::matches(const Signature& other) const {
       std::max(steps, other.steps) <= (factor * std::min(steps, other.steps)) + spare_steps;
   const bool may_be_one = may_also_show_as(other) || other.may_also_show_as(*this);
   if (is_long()) return may_be_one && is_of_a_size;
+  // Two short cases that both fail by chance cannot be shrunk to one form.
+  if (is_rough && other.is_rough && rule_id == other.rule_id &&
+      std::max(steps, other.steps) <= 2 * spare_steps)
+    return true;
   if (is_rough || other.is_rough) {
     return may_be_one &&
            ((is_rough && triggers.includes(other.triggers)) || other.triggers.includes(triggers));

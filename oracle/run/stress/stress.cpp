@@ -8,7 +8,8 @@
 namespace mqspec::oracle {
 namespace {
 
-std::vector<Workload> workloads_for(const Features& features, const Profile& profile, const RemoteTarget& target) {
+std::vector<Workload> workloads_for(const Features& features, const Profile& profile,
+                                    const RemoteTarget& target) {
   const bool has_keys = features.has(Op::publish, "key");
   const bool may_choose_partitions = profile.accepts_partitions && features.has(Op::declare, "partitions");
   if (profile.default_partitions > 1 && !has_keys && !may_choose_partitions) {
@@ -17,14 +18,15 @@ std::vector<Workload> workloads_for(const Features& features, const Profile& pro
   }
   Workload plain{.queue = {"fifo"}, .has_keys = has_keys && profile.default_partitions > 1};
   if (profile.default_partitions > 1 && may_choose_partitions) plain.queue.partitions = 1;
-  plain.has_sessions = profile.missing_session != Strictness::ignored && features.has(Op::publish, "session");
-plain.notes_empty_gets = !target.has_long_polls();
-std::vector<Workload> workloads{plain};
-// An existing queue is the only one, and has the settings that it has.
-if (const Declare* fixed = target.fixed_settings()) {
-  workloads.front().queue = *fixed;
-  return workloads;
-}
+  plain.has_one_session = profile.missing_session != Strictness::ignored && target.has_long_polls() &&
+                          features.has(Op::publish, "session");
+  plain.notes_empty_gets = !target.has_long_polls();
+  std::vector<Workload> workloads{plain};
+  // An existing queue is the only one, and has the settings that it has.
+  if (const Declare* fixed = target.fixed_settings()) {
+    workloads.front().queue = *fixed;
+    return workloads;
+  }
 
   Workload urgent = plain;
   urgent.has_priorities = machine::orders_levels_strictly(profile) && features.has(Op::publish, "priority");
@@ -67,6 +69,7 @@ Recording record_stress(RemoteTarget& target, const Features& features, const Pr
                         const StressOptions& options) {
   const std::vector<Workload> workloads = workloads_for(features, profile, target);
   Recording recording{header_json({profile.name, target.capabilities().name}).line(), ""};
+  recording.has_one_session = workloads.front().has_one_session;
   target.reset();
   Awaited awaited(options.clients);
   std::vector<StressClient> clients;
@@ -94,7 +97,9 @@ Recording record_stress(RemoteTarget& target, const Features& features, const Pr
   }
   may_start = true;
   threads.clear();
-if (target.has_long_polls() && std::ranges::all_of(clients, [](const StressClient& client) { return client.trouble.empty(); })) clients.front().drain_with_long_polls(target, workloads);
+  if (target.has_long_polls() &&
+      std::ranges::all_of(clients, [](const StressClient& client) { return client.trouble.empty(); }))
+    clients.front().drain_with_long_polls(target, workloads);
 
   std::vector<std::pair<Time, std::string>> lines;
   for (StressClient& client : clients) {
@@ -106,9 +111,10 @@ if (target.has_long_polls() && std::ranges::all_of(clients, [](const StressClien
   for (const auto& [call, line] : lines) recording.text += line;
   if (recording.trouble.empty() && !awaited.ids().empty())
     recording.silence = silence_about(awaited.ids(), recording.text, profile);
-constexpr std::size_t steps_that_bring_a_delivery = 100;
-if (recording.trouble.empty() && !recording.silence && options.steps >= steps_that_bring_a_delivery && std::ranges::all_of(clients, [](const StressClient& client) { return client.deliveries == 0; }))
-  recording.trouble = "nothing was checked: the target never delivered a message";
+  constexpr std::size_t steps_that_bring_a_delivery = 100;
+  if (recording.trouble.empty() && !recording.silence && options.steps >= steps_that_bring_a_delivery &&
+      std::ranges::all_of(clients, [](const StressClient& client) { return client.deliveries == 0; }))
+    recording.trouble = "nothing was checked: the target never delivered a message";
   return recording;
 }
 

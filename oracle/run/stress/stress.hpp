@@ -17,6 +17,7 @@ struct Recording {
   std::string trouble;  ///< Why it stopped early, if it did.
   /// A history cannot show that a push never came, so that is said apart.
   std::optional<Violation> silence{};
+  bool has_one_session = false;
 };
 
 /// The workload stays within the exact methods: a queue with requeues has one publisher, and a partitioned

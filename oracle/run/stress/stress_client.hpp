@@ -19,7 +19,8 @@ struct Workload {
   bool has_priorities = false;
   bool has_keys = false;
   bool has_requeues = false;
-  bool has_sessions = false;
+  /// For a target that needs one. It is left out of the history, which is then that of a plain queue.
+  bool has_one_session = false;
   bool notes_empty_gets = true;  ///< Not where only a long poll would prove anything.
 };
 
@@ -88,12 +89,16 @@ class StressClient {
         }
       }
     });
-    if (trouble.empty() && !workloads.front().notes_empty_gets) guarded(steps_left, [&] { while (!unsettled_.empty()) settle(); });
-awaited_.note_last_publish();
+    if (trouble.empty() && !workloads.front().notes_empty_gets)
+      guarded(steps_left, [&] {
+        while (!unsettled_.empty()) settle();
+      });
+    awaited_.note_last_publish();
     if (!gets() && trouble.empty()) guarded(steps_left, [&] { await_pushes(); });
   }
 
-  /// For when all clients are done, and their empty gets were not noted. `first` is the target's own connection.
+  /// For when all clients are done, and their empty gets were not noted. `first` is the target's own
+  /// connection.
   void drain_with_long_polls(RemoteTarget& first, const std::vector<Workload>& workloads) {
     std::atomic<Number> none_left = 0;
     guarded(none_left, [&] {
@@ -148,7 +153,7 @@ awaited_.note_last_publish();
   void note_pushes(std::vector<Push> pushes) {
     for (Push& push : pushes) {
       ++deliveries;
-push.delivery.sequence.reset();
+      push.delivery.sequence.reset();
       awaited_.remove(push.delivery.id);
       if (const auto found = subscriptions_.find(push.consumer); found != subscriptions_.end())
         plan_to_settle(*found->second, push.delivery.id);
@@ -190,17 +195,19 @@ push.delivery.sequence.reset();
     entry.op = op_of(command);
     entry.step.command = std::move(command);
     entry.client = std::to_string(number_);
+    const Command sent = entry.step.command;
+    if (auto* publish = std::get_if<Publish>(&entry.step.command)) publish->session.reset();
     entry.call = now();
     try {
-      entry.step.observation = (other != nullptr ? other : target_.get())->apply(entry.step.command);
+      entry.step.observation = (other != nullptr ? other : target_.get())->apply(sent);
     } catch (...) {
       lines.emplace_back(*entry.call, entry_json(entry).line());
       throw;
     }
     entry.returned = now();
-entry.step.observation.patient = is_patient && !entry.step.observation.got;
-deliveries += got_in(entry.step.observation).size();
- if (entry.step.observation.got)
+    entry.step.observation.patient = is_patient && !entry.step.observation.got;
+    deliveries += got_in(entry.step.observation).size();
+    if (entry.step.observation.got)
       entry.step.observation.got->sequence.reset();  // A long history cannot check it.
     std::vector<Push> pushes = std::exchange(entry.step.observation.pushed, {});
     lines.emplace_back(*entry.call, entry_json(entry).line());
@@ -213,8 +220,8 @@ deliveries += got_in(entry.step.observation).size();
     if (workload.has_priorities)
       command.priority = std::clamp(dice_.between(0, 5), profile_.least_priority, profile_.most_priority);
     if (workload.has_keys) command.key = fmt::format("k{}", dice_.below(12));
-    if (workload.has_sessions) command.session = fmt::format("s{}", number_);
-if (!gets()) awaited_.add(command.id);
+    if (workload.has_one_session) command.session = "s";
+    if (!gets()) awaited_.add(command.id);
     if (perform(command).error) awaited_.remove(command.id);
   }
 
@@ -222,8 +229,8 @@ if (!gets()) awaited_.add(command.id);
     const Get command{.queue = workload.queue.queue,
                       .ack = !workload.has_requeues && features_.has(Op::get, "ack")};
     const Observation seen = perform(command);
-const std::optional<Delivery>& got = seen.got;
-if (!got && !seen.error && !workload.notes_empty_gets) lines.pop_back();
+    const std::optional<Delivery>& got = seen.got;
+    if (!got && !seen.error && !workload.notes_empty_gets) lines.pop_back();
     if (got && !command.ack) plan_to_settle(workload, got->id);
   }
 
