@@ -17,7 +17,7 @@ async function open(name, lockDuration = 30000) {
   const worker = new Worker(name, null, { connection, lockDuration, stalledInterval: 40, maxStalledCount: 1e9 });
   const opened = { queue: new Queue(name, { connection }), worker, deliveries: new Map() };
   queues.set(name, opened);
-  if (lockDuration < 30000) await worker.startStalledCheckTimer();
+  await worker.startStalledCheckTimer();
   return opened;
 }
 

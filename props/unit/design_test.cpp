@@ -79,7 +79,7 @@ const std::vector<Design> allowed{
      {"'declare','delivery_limit':1", "'publish','id':'A'", "'get','got':'A'", "'requeue','id':'A'",
       "'count','count':1", "'get','got':null", "'count','count':0"}},
     {"delay_ends_at_next_get = true",
-     "count.ready",
+     "delay.wait",
      {"'declare'", "'publish','id':'A','delay_ms':5", "'advance','ms':9", "'publish','id':'B'",
       "'count','count':1", "'get','got':'B'", "'count','count':1", "'get','got':'A'"}},
     {"delayed_requeue_is_a_return = true",

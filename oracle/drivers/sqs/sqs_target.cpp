@@ -33,6 +33,7 @@ class SqsTarget final : public RemoteTarget {
                                      .ascii_names = true,
                                      .ascii_ids = true,
                                      .ascii_keys = true}};
+    capabilities.slack_ms = 375;  // As much as leaves the shortest lease at one second.
     if (fifo_) capabilities.fields.insert(capabilities.fields.end(), {"session", "dedup"});
     if (!fifo_) capabilities.fields.emplace_back("publish.delay_ms");
     return capabilities;

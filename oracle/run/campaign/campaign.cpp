@@ -71,7 +71,13 @@ class Campaign {
     const CaseLimits limits = player_.case_limits();
     std::vector<Moves> overlapping;
     std::vector<Played> failed;
+    std::size_t played_again = 0;
     const auto note = [&](const Moves& moves, Played played) {
+      // No other case may come to what a scenario shows, so one that was too slow is played again, alone.
+      constexpr std::size_t most_played_again = 8;
+      for (int tries = 0;
+           played.ending == Ending::disturbed && tries < 2 && played_again++ < most_played_again; ++tries)
+        played = player_.play(profile_, moves, triage_.patience());
       ++findings_.scenarios;
       second_looks_.consider(profile_, moves, played);
       account_for(played);
