@@ -43,6 +43,11 @@ add_test(NAME exhaustive_keys COMMAND mqspec_exhaustive reference 3 2 2 0 keys c
 add_test(NAME exhaustive_service_bus COMMAND mqspec_exhaustive ${CMAKE_CURRENT_SOURCE_DIR}/service-bus-core.toml 3 1 2 1)
 add_test(NAME exhaustive_judge COMMAND mqspec_exhaustive reference 2 2 2 2 keys judge)
 
+mqspec_sources(sources containers)
+mqspec_test_program(container_test SOURCES ${sources} comparisons/containers.cpp race/race_test.cpp LINKS GTest::gtest_main)
+target_include_directories(container_test PRIVATE ${PROJECT_SOURCE_DIR}/impl/include)
+add_test(NAME containers COMMAND container_test)
+
 mqspec_test_program(released_test SOURCES released/headers_test.cpp LINKS mqspec::props mqspec::fuzz_core)
 add_test(NAME released_headers COMMAND released_test)
 
@@ -93,4 +98,4 @@ set_tests_properties(test_outside PROPERTIES LABELS outside)
 set_tests_properties(faults hidden_choices whole_traces exhaustive_subscribers exhaustive_keys exhaustive_service_bus exhaustive_judge
                      test_faults test_growth test_kit test_limits test_maintainers_day test_manual test_no_false_pass
                      PROPERTIES LABELS slow)
-add_custom_target(tests DEPENDS mqspec faulty_adapter mqspec_tests mqspec_exhaustive released_test heap_test heap_fuzz kit_subjects)
+add_custom_target(tests DEPENDS mqspec container_test faulty_adapter mqspec_tests mqspec_exhaustive released_test heap_test heap_fuzz kit_subjects)

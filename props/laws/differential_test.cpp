@@ -129,11 +129,6 @@ TEST(EveryKnob, UnspecifiedAcceptsEveryOtherValue) {
   EXPECT_GT(pairs, 80U);
 }
 
-RC_GTEST_PROP(Differential, TheContainersAgreeWithSortedSets, ()) {
-  Dice dice(*any_seed());
-  RC_ASSERT(compare_containers(dice, *rc::gen::inRange<std::size_t>(0, 1500)) == "");
-}
-
 RC_GTEST_PROP(WholeTraces, TheJudgeAgreesWithTryingEveryRun, ()) {
   Dice dice(*any_seed());
   const std::string disagreement = compare_with_every_run(dice);

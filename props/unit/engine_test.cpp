@@ -3,7 +3,6 @@
 
 #include "mqspec/engine.hpp"
 #include "mqspec/model.hpp"
-#include "mqspec/partitioned_queue.hpp"
 
 namespace mqspec {
 namespace {
@@ -41,26 +40,6 @@ TEST(Model, StatesAreValuesAndShowEveryObservation) {
   EXPECT_EQ(step({}, declared, Count{"q"}, last).state, declared);
   EXPECT_EQ(step({}, published.state, Get{"q"}, last).observation.got,
             (Delivery{"A", Priority(), false, 3, 1}));
-}
-
-TEST(Containers, RefuseImpossibleShapes) {
-  EXPECT_THROW(BucketQueue<int>(0), std::invalid_argument);
-  EXPECT_THROW(BucketQueue<int>(257), std::invalid_argument);
-  EXPECT_THROW(PartitionedQueue<int>(0), std::invalid_argument);
-  EXPECT_THROW(PartitionedQueue<int>(1025), std::invalid_argument);
-  EXPECT_EQ(PartitionedQueue<int>(1024, 256).partitions(), 1024U);
-}
-
-TEST(Containers, CountWhatIsHeld) {
-  WorkQueue<int> queue;
-  queue.push(0, 1);
-  queue.push(0, 2);
-  const Receipt first = queue.take();
-  const Receipt second = queue.take();
-  EXPECT_EQ(queue.held(), 2U);
-  queue.requeue(first);
-  queue.settle(second);
-  EXPECT_EQ(std::pair(queue.held(), queue.size()), std::pair(std::size_t{0}, std::size_t{1}));
 }
 
 }  // namespace

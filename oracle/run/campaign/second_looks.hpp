@@ -2,16 +2,13 @@
 // fault showed. So such cases are played again without that field.
 #pragma once
 
-#include "oracle/generate/needs.hpp"
 #include "oracle/run/campaign/triage.hpp"
 
 namespace mqspec::oracle {
 
 /// The field of a delivery for which a case failed, if that was all.
 inline std::optional<Field> wrong_field_in(const Profile& profile, const Played& played) {
-  if (played.ending != Ending::violates) return std::nullopt;
-  const auto rule = std::ranges::find(all_rules(), rule_id_of(profile, played), &RuleText::id);
-  return rule != all_rules().end() ? shown_by(rule->rule) : std::nullopt;
+  return played.ending == Ending::violates ? field_judged_by(rule_id_of(profile, played)) : std::nullopt;
 }
 
 class SecondLooks {

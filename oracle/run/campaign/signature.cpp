@@ -6,6 +6,8 @@
 #include "oracle/generate/plainer.hpp"
 #include "oracle/generate/texts.hpp"
 
+#include "oracle/generate/needs.hpp"
+
 namespace mqspec::oracle {
 namespace {
 
@@ -18,6 +20,11 @@ std::string_view symptom_of(const Signature& signature) {
 }
 
 }  // namespace
+
+std::optional<Field> field_judged_by(const std::string& rule_id) {
+  const auto rule = std::ranges::find(all_rules(), rule_id, &RuleText::id);
+  return rule != all_rules().end() ? shown_by(rule->rule) : std::nullopt;
+}
 
 bool Signature::may_also_show_as(const Signature& plainer) const {
   if (symptom_of(*this) == symptom_of(plainer)) return true;
@@ -40,10 +47,8 @@ bool Signature::matches(const Signature& other) const {
       std::max(steps, other.steps) <= (factor * std::min(steps, other.steps)) + spare_steps;
   const bool may_be_one = may_also_show_as(other) || other.may_also_show_as(*this);
   if (is_long()) return may_be_one && is_of_a_size;
-  // Two short cases that both fail by chance cannot be shrunk to one form.
-  if (is_rough && other.is_rough && rule_id == other.rule_id &&
-      std::max(steps, other.steps) <= 2 * spare_steps)
-    return true;
+  // A field that is wrong by chance shows wherever two deliveries meet, so its cases share no one form.
+  if ((is_rough || other.is_rough) && rule_id == other.rule_id && field_judged_by(rule_id)) return true;
   if (is_rough || other.is_rough) {
     return may_be_one &&
            ((is_rough && triggers.includes(other.triggers)) || other.triggers.includes(triggers));

@@ -26,6 +26,9 @@ struct Signature {
 std::string rule_id_of(const Profile& profile, const Played& played);
 Signature signature_of(const Profile& profile, const Played& played);
 
+/// The field of a delivery that a rule is all about, if there is one.
+std::optional<Field> field_judged_by(const std::string& rule_id);
+
 /// A large or unusual value in a case.
 struct Oddity {
   std::string words;
