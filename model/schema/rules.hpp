@@ -71,12 +71,12 @@ inline constexpr auto rule_texts = std::to_array<RuleText>({
      "that took the message."},
     {Rule::partition_failover, "partition.failover", "DA",
      "An unkeyed message skips unavailable and full partitions, and is refused only if none is left."},
-    {Rule::partition_key, "partition.key", "DA",
+    {Rule::partition_key, "partition.key", "DOA",
      "A key's partition is free, but never changes. A keyed message is refused rather than moved, and leaves "
      "the turn alone."},
-    {Rule::partition_order, "partition.order", "D",
+    {Rule::partition_order, "partition.order", "DO",
      "A delivery is the next message of any available partition, and comes from the partition that took it."},
-    {Rule::partition_unavailable, "partition.unavailable", "DA",
+    {Rule::partition_unavailable, "partition.unavailable", "DOA",
      "An unavailable partition delivers nothing, settles nothing and loses nothing. Purge needs every "
      "partition, and get needs one."},
     {Rule::partition_capacity, "partition.capacity", "DA",
@@ -104,9 +104,9 @@ inline constexpr auto rule_texts = std::to_array<RuleText>({
      "A younger one is kept."},
     {Rule::ttl_notice, "ttl.notice", "DO",
      "An expired message leaves the count and dies at once, or on reaching the head, as the profile says."},
-    {Rule::lease_expiry, "lease.expiry", "D",
+    {Rule::lease_expiry, "lease.expiry", "DO",
      "A message held for lease_ms returns by itself, as if requeued, and not before."},
-    {Rule::lease_late, "lease.late", "D",
+    {Rule::lease_late, "lease.late", "DO",
      "Settling a delivery whose lease ran out, or any delivery but the latest, is not_held."},
     {Rule::session_exclusive, "session.exclusive", "D",
      "While one consumer holds a message of a session, no other consumer gets one."},
@@ -123,15 +123,15 @@ inline constexpr auto rule_texts = std::to_array<RuleText>({
     {Rule::restart_flags, "restart.flags", "O",
      "After a restart, exactly the messages delivered before it are flagged redelivered. The profile may "
      "excuse more after a crash."},
-    {Rule::delay_wait, "delay.wait", "DA",
+    {Rule::delay_wait, "delay.wait", "DOA",
      "A message published or requeued with delay_ms is neither ready nor counted until then, and holds up "
      "nothing. A publish without its own has its queue's."},
     {Rule::delay_position, "delay.position", "A",
      "When its delay ends, a message joins the back of its own level."},
-    {Rule::dedup_window, "dedup.window", "D",
+    {Rule::dedup_window, "dedup.window", "DO",
      "A publish whose dedup the queue accepted less than dedup_ms ago succeeds and adds nothing, even if the "
      "first is settled. Any other is a new message."},
-    {Rule::lease_extend, "lease.extend", "D",
+    {Rule::lease_extend, "lease.extend", "DO",
      "After extend, the lease of this delivery ends lease_ms from then. Extend is not_held wherever a settle "
      "would be."},
     {Rule::lease_own, "lease.own", "D",
@@ -140,12 +140,12 @@ inline constexpr auto rule_texts = std::to_array<RuleText>({
      "A get with max gives what that many gets would: never more, and fewer only if nothing else can be "
      "delivered."},
     {Rule::peek_next, "peek.next", "DA", "A peek shows what a get would give, and changes nothing."},
-    {Rule::sequence_rises, "sequence.rises", "D",
+    {Rule::sequence_rises, "sequence.rises", "DO",
      "Within a partition, a message that was published later has a larger sequence. Dead letters are "
      "exempt."},
-    {Rule::sequence_stays, "sequence.stays", "D",
+    {Rule::sequence_stays, "sequence.stays", "DO",
      "A queue shows the same sequence each time it shows a message."},
-    {Rule::body_unchanged, "body.unchanged", "D",
+    {Rule::body_unchanged, "body.unchanged", "DO",
      "A delivery shows the body as published, also after a return and in a dead letter."},
 });
 

@@ -83,6 +83,7 @@ class PartitionedQueue:
         return {}
 
     def count(self) -> Json:
+        time.sleep(0.05)  # A queue answers a count ahead of the requeues that it has yet to carry out.
         answers = [self.ask(node, "queue_declare", True) for node in NODES]
         return {"count": sum(answer.method.message_count for answer in answers if answer)}
 

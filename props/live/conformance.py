@@ -34,7 +34,8 @@ def no_server() -> AbstractContextManager[int]:
 
 def subjects() -> list[Subject]:
     broker, endpoint = "amqp://guest:guest@127.0.0.1:PORT", "http://127.0.0.1:PORT"
-    peer = ["--", f"{ROOT}/build/props/peer_adapter"]
+    # The wrapper keeps these rules on a container's behalf.
+    peer = ["--skip", "declare,name.missing,priority.range", "--", f"{ROOT}/build/props/peer_adapter"]
 
     def job_queue(name: str) -> list[str]:
         return ["--profile", f"{ADAPTERS}/{name}.toml", "--", "node", f"{ADAPTERS}/{name}.js", "127.0.0.1", "PORT"]
