@@ -23,6 +23,39 @@ TEST(Containers, RefuseImpossibleShapes) {
   EXPECT_EQ(PartitionedQueue<int>(1024, 256).partitions(), 1024U);
 }
 
+TEST(Containers, ChangePlacesWithAllTheirItems) {
+  BucketQueue<int> one(4);
+  BucketQueue<int> other(2);
+  one.push(1, 11);
+  one.push(3, 13);
+  other.push(0, 20);
+  other.push(1, 21);
+  one.swap(other);
+  const auto drained = [](BucketQueue<int> queue) {
+    std::vector<std::pair<std::size_t, int>> items;
+    while (!queue.empty()) {
+      const std::size_t level = queue.top_level();
+      items.emplace_back(level, queue.pop());
+    }
+    return std::pair(queue.levels(), items);
+  };
+  using Drained = decltype(drained(BucketQueue<int>()));
+  EXPECT_EQ(drained(std::move(one)), Drained(2, {{1, 21}, {0, 20}}));
+  EXPECT_EQ(drained(std::move(other)), Drained(4, {{3, 13}, {1, 11}}));
+}
+
+TEST(Containers, OfferTheTurnOnceToEachAvailablePartition) {
+  PartitionedQueue<int> queue(4);
+  queue.fail(1);
+  std::vector<std::size_t> asked;
+  const auto refuses = [&](std::size_t partition) {
+    asked.push_back(partition);
+    return false;
+  };
+  EXPECT_EQ(queue.claim_turn(refuses), std::nullopt);
+  EXPECT_EQ(asked, (std::vector<std::size_t>{0, 2, 3}));
+}
+
 TEST(Containers, CountWhatIsHeld) {
   WorkQueue<int> queue;
   queue.push(0, 1);
