@@ -42,6 +42,7 @@ class Evidence(ProgramTest):
         message = self.report(3, "test", "--cases", "0", *unruly("broken"))["message"]
         saved = re.search(r"saved as (\S+)", message)[1]
         self.assertIn('"error":"adapter"', (self.folder / saved).read_text())
+        self.assertTrue(message.isprintable(), "a merged report would show an escape")
 
     def test_a_purge_is_blamed_for_what_it_destroyed(self):
         self.write("t", '{"op":"declare","queue":"q"}\n{"op":"publish","queue":"q","id":1}\n'

@@ -212,7 +212,7 @@ class Campaign {
     findings_.trouble = played.trouble;
     if (played.trace.steps.empty() || options_.save_folder.empty()) return;
     findings_.trouble +=
-        fmt::format("\n  The case is saved as {}",
+        fmt::format("; the case is saved as {}",
                     printable(save_case(played.trace, "adapter-error", options_.save_folder)));
   }
 
