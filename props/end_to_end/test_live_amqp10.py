@@ -24,6 +24,25 @@ class RabbitMQ(ProgramTest):
         self.mqspec(1, "replay", ROOT / "oracle/generate/scenarios/priority.default.jsonl", "--queue-type", "quorum",
                     "--profile", "rabbitmq", *self.target)
 
+    def test_nothing_is_pushed_after_a_cancel_that_follows_new_credit(self):
+        steps = [{"op": "declare", "queue": "q"}]
+        for turn in range(60):
+            steps += [{"op": "consume", "queue": "q", "consumer": "a"}, {"op": "publish", "queue": "q", "id": f"p{turn}"},
+                      {"op": "ack", "queue": "q", "id": f"p{turn}"}, {"op": "cancel", "consumer": "a"},
+                      {"op": "publish", "queue": "q", "id": f"g{turn}"}, {"op": "get", "queue": "q"},
+                      {"op": "ack", "queue": "q", "id": f"g{turn}"}]
+        self.mqspec(0, "replay", self.write("s", lines(*steps)), "--queue-type", "quorum", *self.target)
+
+    def test_a_close_is_not_played_as_two_detaches(self):
+        script = self.write("s", lines(
+            {"op": "declare", "queue": "q"}, {"op": "publish", "queue": "q", "id": "A"},
+            {"op": "publish", "queue": "q", "id": "B"}, {"op": "get", "queue": "q", "consumer": "a"},
+            {"op": "consume", "queue": "q", "consumer": "a"}, {"op": "requeue", "queue": "q", "id": "A"},
+            {"op": "requeue", "queue": "q", "id": "B"}, {"op": "cancel", "consumer": "a"},
+            {"op": "requeue", "queue": "q", "id": "B"}, {"op": "get", "queue": "q", "consumer": "a"},
+            {"op": "consume", "queue": "q", "consumer": "b"}, {"op": "close", "consumer": "a"}))
+        self.assertIn("cannot express", self.mqspec(3, "replay", script, *self.target).stdout)
+
     def test_an_existing_queue_must_be_empty_and_stays(self):
         channel = self.enterContext(pika.BlockingConnection(pika.ConnectionParameters("127.0.0.1", self.port))).channel()
         channel.confirm_delivery()

@@ -44,6 +44,11 @@ bool Client::can_send(const Command& command) const {
     });
     return holder != receivers_.end() && !(needs_one_frame && holder->use == Receiver::Use::subscribed);
   }
+  // Each link is detached by a frame of its own, but a close returns all at once.
+  if (const auto* close = std::get_if<Close>(&command))
+    return std::ranges::count_if(receivers_, [&](const Receiver& receiver) {
+             return receiver.consumer == close->consumer && !receiver.held.empty();
+           }) <= 1;
   const auto* consume = std::get_if<Consume>(&command);
   return consume == nullptr ||
          (fits(consume->prefetch, 0, INT32_MAX) &&
@@ -176,14 +181,13 @@ Observation Client::run(const Settle& command) {
   return {.error = Error::adapter, .detail = "there is no such delivery"};
 }
 
-/// A detach would return what the subscription holds, so it only loses its credit.
+/// A detach would return what the subscription holds, and a change of credit has no reply, but a drain has.
 Observation Client::run(const Cancel& command) {
   pushes_ = poll();
   for (Receiver& receiver : receivers_) {
     if (receiver.consumer != command.consumer || receiver.use != Receiver::Use::subscribed) continue;
     receiver.use = Receiver::Use::cancelled;
-    session_.add_credit(receiver.link, -pn_link_credit(receiver.link));
-    let_the_broker_catch_up(receiver.queue);
+    session_.drain(receiver.link);
   }
   return {};
 }

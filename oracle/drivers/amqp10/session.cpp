@@ -234,10 +234,14 @@ std::optional<Transfer> Session::take_from(Link receiver) {
   return transfer;
 }
 
-std::optional<Transfer> Session::take_one(Link receiver) {
+void Session::drain(Link receiver, int more_credit) {
   require_alive();
-  pn_link_drain(receiver, 1);
+  pn_link_drain(receiver, more_credit);
   await_on(receiver, [&] { return pn_link_credit(receiver) <= 0; });
+}
+
+std::optional<Transfer> Session::take_one(Link receiver) {
+  drain(receiver, 1);
   return take_from(receiver);
 }
 

@@ -49,6 +49,8 @@ class Session {
   /// Waits for the outcome, such as PN_ACCEPTED, unless the link is of a pair.
   std::uint64_t send(Link sender, std::string_view bytes);
   void add_credit(Link receiver, int credit);
+  /// Waits until the broker has used up the link's credit, or given it up. Nothing more comes after that.
+  void drain(Link receiver, int more_credit = 0);
   /// Asks for one message, and waits until the broker has sent it or said that there is none.
   std::optional<Transfer> take_one(Link receiver);
   Transfer await_transfer(Link receiver);
