@@ -70,7 +70,7 @@ bool Follower::is_contested(Queue& queue, const Stream& stream, const Message& m
 
 // Any other delivery forbids none, so taking a push that is allowed finds an interleaving if there is one.
 std::optional<machine::Offer> Follower::next_push(machine::CurrentStep& current, Queue& queue) {
-  if (queue.ready.empty()) return next_repeat(queue);
+  if (queue.ready.empty()) return next_repeat(queue, false);
   const auto take = [&](Stream& stream, const Message& message) {
     const Push& push = *stream.pushes[stream.next++];
     return machine::Offer{commit(queue, message, push.consumer, push.delivery), push.consumer};
@@ -97,35 +97,48 @@ std::optional<machine::Offer> Follower::next_push(machine::CurrentStep& current,
     if (message != nullptr) contested.push_back(&stream);
     stream.is_spent() ? streams.pop_front() : streams.splice(streams.end(), streams, streams.begin());
   }
+  if (std::optional<machine::Offer> repeat = next_repeat(queue, !contested.empty())) return repeat;
   if (!contested.empty()) {
     Stream& stream = *contested[current.pick(contested.size())];
     if (const Message* message = allowed_for(stream)) return take(stream, *message);
   }
-  if (std::optional<machine::Offer> repeat = next_repeat(queue)) return repeat;
   if (!notes_.pushes_are_steps) check_nothing_is_due(queue);
   return std::nullopt;
 }
 
 /// A push of what is not ready. If the step has more to do, that may make it ready yet.
-std::optional<machine::Offer> Follower::next_repeat(Queue& queue) {
+std::optional<machine::Offer> Follower::next_repeat(Queue& queue, bool other_may_go_first) {
   if (!machine::may_repeat(current_.profile)) return std::nullopt;
   const machine::State& state = current_.state;
   const bool has_more_to_do =
       state.slack_ms > 0 || !current_.in_transit.empty() ||
       (!state.deadlines.empty() && state.deadlines.begin()->at_ms <= current_.until_ms);
+  const auto copies_for = [&](const Stream& stream) {
+    return machine::repeatable(current_, queue, &stream.pushes[stream.next]->delivery.id);
+  };
+  const auto take = [&](Stream& stream) -> std::optional<machine::Offer> {
+    const Push& push = *stream.pushes[stream.next];
+    const Message* message = find_among(queue, copies_for(stream), push.delivery);
+    if (message == nullptr) return std::nullopt;
+    ++stream.next;
+    return machine::Offer{message, push.consumer};
+  };
+  std::vector<Stream*> contested;
   for (Stream* stream : streams_by_queue_[queue.name()]) {
     if (subscription_to(queue, *stream) == nullptr) continue;
     const Push& push = *stream->pushes[stream->next];
-    const std::vector<const Message*> copies = machine::repeatable(current_, queue, &push.delivery.id);
-    if (copies.empty() || !queue.indexes.with_credit.contains(push.consumer) ||
+    if (copies_for(*stream).empty() || !queue.indexes.with_credit.contains(push.consumer) ||
         (has_more_to_do && current_.either()))
       continue;
-    if (const Message* message = find_among(queue, copies, push.delivery)) {
-      ++stream->next;
-      return machine::Offer{message, push.consumer};
+    // Of several who are pushed one message, the last holds it.
+    if (stream_expecting(queue, push.delivery.id, stream, false) != nullptr) {
+      contested.push_back(stream);
+    } else if (std::optional<machine::Offer> offer = take(*stream)) {
+      return offer;
     }
   }
-  return std::nullopt;
+  if (contested.empty() || (other_may_go_first && current_.either())) return std::nullopt;
+  return take(*contested[current_.pick(contested.size())]);
 }
 
 // push.eager

@@ -96,7 +96,7 @@ class Follower final : public machine::Chooser {
   Stream* stream_expecting(const Queue& queue, const Name& id, const Stream* other_than, bool at_once);
   [[nodiscard]] const machine::Subscription* subscription_to(const Queue& queue, const Stream& stream) const;
   bool is_contested(Queue& queue, const Stream& stream, const Message& message);
-  std::optional<machine::Offer> next_repeat(Queue& queue);
+  std::optional<machine::Offer> next_repeat(Queue& queue, bool other_may_go_first);
   void check_nothing_is_due(Queue& queue);
 
   // follow_deaths.cpp
