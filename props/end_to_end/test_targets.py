@@ -30,6 +30,12 @@ class UnrulyAdapters(ProgramTest):
             self.assertEqual(self.rules(report), {"target.hang"})
             self.assertIn(cause, report["violations"][0]["message"])
 
+    def test_a_reset_has_longer_after_a_deep_backlog(self):
+        declare = {"op": "declare", "queue": "q"}
+        backlog = [{"op": "publish", "queue": "q", "id": f"m{number}"} for number in range(6000)]
+        script = self.write("s", lines(declare, *backlog, {"op": "reset"}, declare))
+        self.mqspec(0, "replay", script, "--reply-timeout", "1s", *unruly("slow-to-forget"))
+
     def test_what_cannot_be_driven_gets_no_verdict(self):
         for target, cause in [(unruly("no-flush"), "Flush"), (unruly("nonsense"), "makes no sense"),
                               (unruly("broken"), "no disk"), (["--", "false"], "exited with status 1"),

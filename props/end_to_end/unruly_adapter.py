@@ -13,6 +13,8 @@ for line in sys.stdin:
     op, queue = request["op"], queues.get(request.get("queue"))
     if op == "hello":
         reply = greeting
+    elif op == "reset" and habit == "slow-to-forget":
+        time.sleep(sum(map(len, queues.values())) / 4000)
     elif op == "declare":
         queues.setdefault(request["queue"], [])
     elif "queue" in request and queue is None:

@@ -1,6 +1,7 @@
 #include "oracle/drivers/process/adapter_target.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "oracle/drivers/fresh_names.hpp"
 #include "oracle/drivers/process/conversation.hpp"
@@ -41,8 +42,10 @@ class AdapterTarget final : public RemoteTarget {
     names_.next_case();
     has_subscribed_ = false;
     early_pushes_.clear();
+    // It may have to delete a deep backlog one message at a time.
+    const Milliseconds timeout = longest_timeout_ + Milliseconds(publishes_.exchange(0));
     const Observation reply =
-        conversation_->ask(Op::reset, [](JsonWriter& json) { json.add("op", Op::reset); }, longest_timeout_);
+        conversation_->ask(Op::reset, [](JsonWriter& json) { json.add("op", Op::reset); }, timeout);
     if (reply.error)
       throw TargetTrouble(TargetTrouble::Kind::undriveable,
                           "the adapter could not reset: " + printable(reply.detail));
@@ -168,6 +171,7 @@ class AdapterTarget final : public RemoteTarget {
   }
 
   Observation send(const Command& command, Client* client = nullptr) {
+    if (op_of(command) == Op::publish) ++publishes_;
     Milliseconds timeout = op_of(command) == Op::restart ? 10 * longest_timeout_ : timeout_;
     if (const auto* advance = std::get_if<Advance>(&command);
         advance != nullptr && greeting_.capabilities.real_clock)
@@ -185,7 +189,8 @@ class AdapterTarget final : public RemoteTarget {
   FreshNames names_;
   bool has_played_ = false;
   bool has_subscribed_ = false;
-  std::vector<Push> early_pushes_;  // They came with a count that no step asked for.
+  std::atomic<Number> publishes_ = 0;  // Since the last reset.
+  std::vector<Push> early_pushes_;     // They came with a count that no step asked for.
   std::mutex mail_mutex_;
   std::map<Name, Client*> subscribers_;
   Milliseconds timeout_{};
