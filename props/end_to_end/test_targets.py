@@ -1,7 +1,7 @@
 """test, replay, identify and stress, through adapters."""
 from xml.etree import ElementTree
 
-from support import FAULTY, MQSPEC, ROOT, ProgramTest, unruly
+from support import FAULTY, MQSPEC, ROOT, ProgramTest, lines, unruly
 
 QUICK = ["--cases", "15"]
 
