@@ -54,8 +54,10 @@ Follower::Stream* Follower::stream_expecting(const Queue& queue, const Name& id,
 /// twice in a step, and where partitions are hidden, going first is overtaking.
 bool Follower::is_contested(Queue& queue, const Stream& stream, const Message& message) {
   if (streams_.size() == 1) return false;
-  // Where a session has no order, whoever goes first may lock it against the others.
-  if (message.in_session && message.standing.lane == machine::Lane::loose) return true;
+  // Where a session has no order, or repeats, whoever goes first may lock it against the others.
+  if (message.in_session &&
+      (message.standing.lane == machine::Lane::loose || machine::may_repeat(current_.profile)))
+    return true;
   const bool may_come_twice = queue.declared.lease_ms || machine::may_repeat(current_.profile) ||
                               notes_.dead_letter_queues.contains(queue.name());
   const auto is_due = [&](const Message* one) {
@@ -127,11 +129,13 @@ std::optional<machine::Offer> Follower::next_repeat(Queue& queue, bool other_may
   for (Stream* stream : streams_by_queue_[queue.name()]) {
     if (subscription_to(queue, *stream) == nullptr) continue;
     const Push& push = *stream->pushes[stream->next];
-    if (copies_for(*stream).empty() || !queue.indexes.with_credit.contains(push.consumer) ||
+    const std::vector<const Message*> copies = copies_for(*stream);
+    if (copies.empty() || !queue.indexes.with_credit.contains(push.consumer) ||
         (has_more_to_do && current_.either()))
       continue;
-    // Of several who are pushed one message, the last holds it.
-    if (stream_expecting(queue, push.delivery.id, stream, false) != nullptr) {
+    // Of several who are pushed one message the last holds it, and the first may lock its session.
+    if (stream_expecting(queue, push.delivery.id, stream, false) != nullptr ||
+        (streams_.size() > 1 && std::ranges::any_of(copies, &Message::in_session))) {
       contested.push_back(stream);
     } else if (std::optional<machine::Offer> offer = take(*stream)) {
       return offer;
