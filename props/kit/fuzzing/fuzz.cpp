@@ -1,11 +1,13 @@
 #include "mqspec/fuzz.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "oracle/format/trace/trace_writer.hpp"
-
+#include "oracle/generate/texts.hpp"
 #include "oracle/io/output.hpp"
 #include "oracle/report/summary.hpp"
+#include "oracle/run/campaign/probing.hpp"
 #include "props/kit/fuzzing/input.hpp"
 
 namespace mqspec {
@@ -27,6 +29,19 @@ class EchoingTarget final : public Target {
   Target& inner_;
 };
 
+/// As in a campaign, a text that the target refuses by itself is no fault, unless it states its limits.
+bool exceeds_unstated_limits(Target& target, const Profile& profile, const oracle::Moves& moves) {
+  oracle::Player prober(target);
+  if (prober.capabilities().limits) return false;
+  std::vector<std::string> notes;
+  const Limits limits = oracle::probe_limits(prober, profile, notes);
+  return std::ranges::any_of(oracle::text_kinds, [&](const oracle::TextKind& kind) {
+    const oracle::Room room = oracle::room_for(kind.text, limits);
+    const oracle::Room taken = oracle::room_taken(moves, kind.text);
+    return !oracle::is_ordinary(taken) && (taken.bytes > room.bytes || (room.ascii && !taken.ascii));
+  });
+}
+
 }  // namespace
 
 void fuzz_one(Target& target, std::span<const std::uint8_t> bytes, const Profile& profile) {
@@ -37,13 +52,14 @@ void fuzz_one(Target& target, std::span<const std::uint8_t> bytes, const Profile
   player.hurry();
   if (echoes) print(header_json({profile.name}).line());
 
-  Played played =
-      player.play(profile, kit::moves_in(bytes, profile, kit::fuzzing_limits(player.capabilities())));
+  const Moves moves = kit::moves_in(bytes, profile, kit::fuzzing_limits(player.capabilities()));
+  Played played = player.play(profile, moves);
+  if (!played.failed() && played.ending != Ending::undriveable) return;
+  if (exceeds_unstated_limits(target, profile, moves)) return;
   if (played.ending == Ending::undriveable) {
     complain("mqspec: no verdict: " + played.trouble + "\n" + to_text(played.trace));
     std::abort();
   }
-  if (!played.failed()) return;
 
   Player shrinker(target);
   Failure failure =

@@ -61,14 +61,8 @@ CaseLimits fuzzing_limits(const Capabilities& capabilities) {
   CaseLimits limits = case_limits_of(capabilities);
   limits.most_moves = 60;
   limits.largest = 300;
-  if (capabilities.limits) return limits;
-  limits.target = {.name_bytes = 64,
-                   .id_bytes = 32,
-                   .key_bytes = 32,
-                   .ascii_names = true,
-                   .ascii_ids = true,
-                   .ascii_keys = true,
-                   .number = Number{1} << 20};
+  limits.has_unusual_values = true;
+  if (!capabilities.limits) limits.target.number = Number{1} << 20;
   return limits;
 }
 

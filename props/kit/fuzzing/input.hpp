@@ -9,7 +9,7 @@
 
 namespace mqspec::kit {
 
-/// A target that states no limits is spared what few would expect.
+/// A target that states no limits is spared numbers that few would expect.
 oracle::CaseLimits fuzzing_limits(const Capabilities& capabilities);
 
 /// A script, without the lines that are broken or ask too much. Any other bytes are rolls of dice.
