@@ -2,6 +2,12 @@
 if(NOT TARGET mqspec::fuzz)
   add_library(mqspec::fuzz INTERFACE IMPORTED GLOBAL)
   target_link_libraries(mqspec::fuzz INTERFACE mqspec::fuzz_core)
+  # So the mutator learns the constants that the code under test compares with.
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    foreach(mqspec_hook __sanitizer_cov_trace_const_cmp4 __sanitizer_cov_trace_const_cmp8 memcmp)
+      target_link_options(mqspec::fuzz INTERFACE LINKER:--wrap=${mqspec_hook})
+    endforeach()
+  endif()
   if(NOT LIB_FUZZING_ENGINE)
     set(LIB_FUZZING_ENGINE "$ENV{LIB_FUZZING_ENGINE}")
   endif()

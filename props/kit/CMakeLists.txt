@@ -8,7 +8,9 @@ if(MQSPEC_KIT OR MQSPEC_TESTS OR MQSPEC_BENCH)
 endif()
 
 # mqspec::fuzz is put together for the compiler at hand, here and again by find_package.
-mqspec_library(fuzz_core fuzzing/fuzz.cpp fuzzing/input.cpp fuzzing/mutator.cpp fuzzing/hook.cpp)
+mqspec_library(fuzz_core fuzzing/fuzz.cpp fuzzing/input.cpp fuzzing/mutator.cpp fuzzing/hook.cpp fuzzing/constants.cpp)
+# The sanitizers call this, so it must not call them.
+set_source_files_properties(fuzzing/constants.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 # Only a program that asks for the hook may get it.
 set_source_files_properties(fuzzing/hook.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(mqspec_fuzz_core PUBLIC mqspec::oracle)

@@ -1,6 +1,5 @@
 // Changes a fuzzer's input move by move, so that nearly every change is a different case that can be played.
 #include <algorithm>
-#include <cstring>
 
 #include "mqspec/fuzz.hpp"
 #include "oracle/generate/edits.hpp"
@@ -8,18 +7,15 @@
 #include "oracle/generate/scenarios.hpp"
 #include "oracle/generate/texts.hpp"
 #include "oracle/generate/values.hpp"
+#include "props/kit/fuzzing/constants.hpp"
 #include "props/kit/fuzzing/input.hpp"
-
-/// libFuzzer's replaces this one. It knows the constants that the code under test has compared with.
-extern "C" [[gnu::weak]] std::size_t LLVMFuzzerMutate(std::uint8_t* /*data*/, std::size_t size,
-                                                      std::size_t /*room*/) {
-  return size;
-}
 
 namespace mqspec {
 namespace {
 
 using namespace oracle;
+
+constexpr Number largest_constant = Number{1} << 32;
 
 class Mutator {
  public:
@@ -97,27 +93,11 @@ class Mutator {
     }
   }
 
-  /// Most changes of bytes make a number huge. Those that do not are mostly constants from the code under
-  /// test.
-  template <class Word>
-  Number from_the_fuzzer(Number old, Number most) {
-    for (int tries = 0; tries < 40; ++tries) {
-      std::array<std::uint8_t, sizeof(Word)> bytes{};
-      auto word = static_cast<Word>(old);
-      std::memcpy(bytes.data(), &word, sizeof(word));
-      LLVMFuzzerMutate(bytes.data(), bytes.size(), bytes.size());
-      std::memcpy(&word, bytes.data(), sizeof(word));
-      if (word > 0 && word <= most && word != old) return word;
-    }
-    return old;
-  }
-
-  Number other_number(Number old, Field field) {
+  Number other_number(Number old, Field field, const std::vector<Number>& constants) {
     const Number most =
-        field == "priority" ? profile_.most_priority : std::min(limits_.target.number, Number{1} << 32);
-    if (dice_.percent(70))
-      return dice_.percent(60) ? from_the_fuzzer<std::int64_t>(old, most)
-                               : from_the_fuzzer<std::int32_t>(old, most);
+        field == "priority" ? profile_.most_priority : std::min(limits_.target.number, largest_constant);
+    if (!constants.empty() && dice_.percent(70))
+      return std::min(most, dice_.among(constants) + dice_.one_of({0, 0, 0, 1}));
     return std::max<Number>(0, dice_.percent(70) ? old + dice_.between(-2, 2)
                                                  : std::min(most, around_a_power_of_two(dice_, 1, 16)));
   }
@@ -134,33 +114,27 @@ class Mutator {
     }
     if (fields.empty()) return mix_fields();
     const Field chosen = dice_.among(fields);
+    std::vector<Number> constants = kit::compared_numbers();
+    std::erase_if(constants, [](Number number) { return number < 0 || number > largest_constant; });
     change_some_commands([&](Command& command) {
       edit_numbers(command, [&](Field field, const FieldText&, Number number) {
-        return field == chosen ? other_number(number, field) : number;
+        return field == chosen ? other_number(number, field, constants) : number;
       });
     });
   }
 
-  std::string other_text(const std::string& old) {
-    constexpr std::size_t longest = 27;
-    for (int tries = 0; tries < 20; ++tries) {
-      std::string text = old.substr(0, longest);
-      const std::size_t size = text.size();
-      text.resize(longest);
-      text.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(text.data()), size, longest));
-      if (!text.empty() && text != old &&
-          std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; }))
-        return text;
-    }
-    return old;
-  }
-
   /// Not names or ids, which a target may put into a path or a protocol as they are.
   void change_texts() {
+    std::vector<std::string_view> constants = kit::compared_texts();
+    std::erase_if(constants, [](std::string_view text) {
+      return text.empty() || std::ranges::any_of(text, [](char byte) { return byte < ' ' || byte > '~'; });
+    });
+    if (constants.empty()) return rearrange();
     const Moves before = moves_;
     change_some_commands([&](Command& command) {
       for_each_text(command, [&](Text kind, const FieldText&, std::string& text) {
-        if (kind == Text::key || kind == Text::body) text = other_text(text);
+        if (kind == Text::key || kind == Text::body)
+          text = std::string(dice_.among(constants)) + (dice_.percent(25) ? text : "");
       });
     });
     if (std::ranges::equal(before, moves_, {}, &Move::command, &Move::command)) rearrange();
