@@ -46,6 +46,7 @@ add_test(NAME exhaustive_judge COMMAND mqspec_exhaustive reference 2 2 2 2 keys 
 mqspec_sources(sources containers)
 mqspec_test_program(container_test SOURCES ${sources} comparisons/containers.cpp race/race_test.cpp LINKS GTest::gtest_main)
 target_include_directories(container_test PRIVATE ${PROJECT_SOURCE_DIR}/impl/include)
+target_compile_definitions(container_test PRIVATE _GLIBCXX_ASSERTIONS)
 add_test(NAME containers COMMAND container_test)
 
 mqspec_test_program(released_test SOURCES released/headers_test.cpp LINKS mqspec::props mqspec::fuzz_core)

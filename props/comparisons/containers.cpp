@@ -112,7 +112,8 @@ class PartitionedComparison {
   }
 
   void let_go() {
-    const Receipt stale = stale_.empty() ? Receipt{.partition = 5000} : dice_.among(stale_);
+    const Receipt stale = stale_.empty() ? Receipt{.partition = static_cast<std::uint32_t>(ready_.size())}
+                                         : dice_.among(stale_);
     expect(queue_.find(stale) == nullptr && !queue_.settle(stale) && !queue_.requeue(stale),
            "a stale receipt is refused");
     if (held_.empty()) return;
