@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/machine/choice_paths.hpp"
+#include "model/schema/vocabulary.hpp"
 #include "oracle/judge/hidden/hidden_placement.hpp"
 #include "oracle/judge/mismatch.hpp"
 #include "oracle/judge/sequences.hpp"

@@ -1,7 +1,12 @@
 // What profile files and known-failures files share: TOML with forgiving keys and a format version.
 #pragma once
 
+// Used as headers only, toml++ asserts, or under NDEBUG assumes, what a typo such as `[0, }` disproves.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include "oracle/io/input.hpp"
 #include "oracle/io/spelling.hpp"
