@@ -1,6 +1,7 @@
 // The engine's records. They point at each other, so each stays where it was made.
 #pragma once
 
+#include <cstdint>
 #include <list>
 #include <map>
 #include <memory_resource>

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cctype>
 #include <cmath>
+#include <cstdint>
 
 namespace mqspec::oracle {
 namespace {

@@ -1,6 +1,7 @@
 // Cuts a file into records without parsing them.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>

@@ -1,6 +1,7 @@
 // As much of EDN as a Jepsen history needs. No packaged C++ library reads it.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 

@@ -27,8 +27,8 @@ class FlawRemover {
       for (const Flaw& flaw : flaws) {
         for (std::size_t left = tries; left > 0 && order_.has(flaw);) {
           if (std::chrono::steady_clock::now() > deadline) return false;
-          const std::size_t length =
-              std::min(left, std::size_t{16} << dice_.below(std::bit_width(tries / 16)));
+          const std::size_t length = std::min(
+              left, std::size_t{16} << dice_.below(static_cast<std::size_t>(std::bit_width(tries / 16))));
           left -= std::min(length, chase(flaw, length, tries > 100));
         }
       }
