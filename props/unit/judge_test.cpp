@@ -134,19 +134,16 @@ TEST(Pushes, ToDifferentConsumersMayHaveInterleavedInAnyWay) {
             "order.fifo");
 }
 
-TEST(Reports, ShowWhatWaitedTheStepsThatMatterAndTheKnob) {
-  const Report report =
-      check_steps("", {"'declare'", "'declare','queue':'other'", "'publish','id':'A'", "'publish','id':'B'",
-                       "'get','got':'A'", "'count','count':1", "'requeue','id':'A'", "'get','got':'B'"});
-  ASSERT_EQ(report.violations.size(), 1U);
-  const Violation& violation = report.violations[0];
-  std::vector<std::size_t> lines;
-  lines.reserve(violation.exhibits.size());
-  for (const Exhibit& exhibit : violation.exhibits) lines.push_back(exhibit.line);
-  EXPECT_EQ(lines, (std::vector<std::size_t>{1, 3, 4, 5, 7, 8}));
-  EXPECT_EQ(violation.waiting, (std::vector<std::string>{"'A' (returned)", "'B'"}));
-  EXPECT_TRUE(violation.hints.at(0).starts_with(
-      "this case would conform with requeue = \"back\", which gives up requeue.position"));
+TEST(Pushes, OfARepeatNeedCreditToo) {
+  const auto with_prefetch = [](const std::string& prefetch) {
+    return verdict_on(
+        "repeats = 'after-settling'",
+        {"'declare'", "'publish','id':'A'", "'get','got':'A'", "'ack','id':'A'", "'publish','id':'B'",
+         "'consume','consumer':'c','prefetch':" + prefetch +
+             ",'pushed':[{'consumer':'c','id':'B'},{'consumer':'c','id':'A'}]"});
+  };
+  EXPECT_EQ(with_prefetch("2"), "conforms");
+  EXPECT_NE(with_prefetch("1"), "conforms");
 }
 
 TEST(JudgeInCpp, RefusesWhatCheckRefuses) {

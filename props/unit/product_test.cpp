@@ -217,9 +217,8 @@ Trace window_of_2000(const Name& profile) {
   Trace trace{{profile}, {{Declare{"q"}}, {Consume{"q", "c", 0}}}};
   for (int number = 1; number <= 2001; ++number) {
     const Name id = std::to_string(number);
-    trace.steps.push_back(
-        {Publish{"q", id},
-         {.pushed = number <= 2000 ? std::vector<Push>{{"c", {id}}} : std::vector<Push>{}}});
+    Step& step = trace.steps.emplace_back(Step{Publish{"q", id}});
+    if (number <= 2000) step.observation.pushed.push_back({"c", {id}});
   }
   return trace;
 }
