@@ -47,7 +47,7 @@ TEST(Reports, ProposeNoPartitionsWhereOnlyTheFirstWasSeen) {
 TEST(Reports, SayThatAMessageFromTheWrongPartitionWasPushed) {
   const Violation violation =
       check_steps("placement = 'unspecified'",
-                  {"'declare','partitions':2", "'fail','partition':0", "'publish','id':'A'",
+                  {"'declare','partitions':3", "'fail','partition':0", "'publish','id':'A'",
                    "'recover','partition':0",
                    "'consume','consumer':'c','pushed':[{'consumer':'c','id':'A','partition':0}]"})
           .violations.at(0);
