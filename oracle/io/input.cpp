@@ -122,7 +122,14 @@ void Input::spool(int descriptor, std::size_t packed_bytes) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> source(gzdopen(descriptor, "rb"), gzclose);
   Spool copy(name_);
   std::vector<char> block(block_bytes);
-  for (int got = 0; (got = gzread(source.get(), block.data(), block_bytes)) > 0;) {
+  while (true) {
+    const int got = gzread(source.get(), block.data(), block_bytes);
+    // After each read, since zlib 1.3.2 forgets at the next one that the data was cut off.
+    int error = Z_OK;
+    gzerror(source.get(), &error);
+    if (error == Z_ERRNO) throw InputError(name_, 0, fmt::format("cannot read: {}", std::strerror(errno)));
+    if (error != Z_OK) throw InputError(name_, 0, "the gzip data is damaged or cut off");
+    if (got <= 0) break;
     bytes += static_cast<std::size_t>(got);
     if (bytes > most_bytes && gzdirect(source.get()) == 0)
       throw InputError(name_, 0,
@@ -130,10 +137,6 @@ void Input::spool(int descriptor, std::size_t packed_bytes) {
                                    most_bytes >> 20U));
     copy.write({block.data(), static_cast<std::size_t>(got)});
   }
-  int error = Z_OK;
-  gzerror(source.get(), &error);
-  if (error == Z_ERRNO) throw InputError(name_, 0, fmt::format("cannot read: {}", std::strerror(errno)));
-  if (error != Z_OK) throw InputError(name_, 0, "the gzip data is damaged or cut off");
   file_ = copy.finish();
 }
 

@@ -60,6 +60,11 @@ class RabbitMQ(ProgramTest):
         method, _, body = channel.basic_get("my queue")
         self.assertEqual((body, method.redelivered), (b"mine", False))
 
+    def test_bad_settings_are_named(self):
+        for settings, cause in [('{"leese_ms":5}', "lease_ms"), ("lease_ms=5", "JSON object")]:
+            done = self.mqspec(2, "test", "--existing-queue", "q", "--existing-settings", settings, *self.target)
+            self.assertIn(cause, done.stderr)
+
     def test_a_refused_login_is_no_verdict_and_keeps_the_password(self):
         done = self.mqspec(3, "test", "--amqp10", f"amqp://guest:secret@127.0.0.1:{self.port}")
         self.assertIn("cannot connect", done.stderr)

@@ -123,9 +123,7 @@ class Sqs(ProgramTest):
                 (["--sqs", url, "--queue-type", "quorum"], KEYS, "standard or fifo"),
                 (["--sqs", url, "--amqp", url], KEYS, "one URL"),
                 (["--sqs", url, "--restart-command", "true"], KEYS, "plays no restarts"),
-                (["--sqs", url, "--existing-queue", "q"], KEYS, "needs --amqp10"),
-                (["--amqp10", url, "--existing-queue", "q", "--existing-settings", '{"leese_ms":5}'], {}, "lease_ms"),
-                (["--amqp10", url, "--existing-queue", "q", "--existing-settings", "lease_ms=5"], {}, "JSON object")]:
+                (["--sqs", url, "--existing-queue", "q"], KEYS, "needs --amqp10")]:
             said = self.mqspec(2, "test", *words, env=variables).stderr
             self.assertIn(cause, said)
             self.assertNotIn("secret", said)

@@ -18,6 +18,45 @@ TEST(Engine, CoversTheseProfilesAndRefusesTheRest) {
   EXPECT_THROW(Engine(*find_profile("beanstalkd")), std::invalid_argument);
 }
 
+TEST(Engine, CoversUpTo1024Partitions) {
+  Profile profile;
+  profile.default_partitions = 1024;
+  EXPECT_TRUE(Engine::covers(profile));
+  ++profile.default_partitions;
+  EXPECT_FALSE(Engine::covers(profile));
+}
+
+Engine with_lasting_locks() {
+  Profile profile;
+  profile.session_lock = SessionLock::until_close;
+  profile.session_blocks_holder = true;
+  return Engine(profile);
+}
+
+Publish in_session(const Name& id) { return {.queue = "q", .id = id, .session = "s"}; }
+
+TEST(Engine, BlocksTheHolderOfALastingLockOnlyWhileItHoldsAMessage) {
+  Engine engine = with_lasting_locks();
+  engine.apply(Declare{"q"});
+  engine.apply(in_session("A"));
+  engine.apply(in_session("B"));
+  engine.apply(Get{"q", "c"});
+  EXPECT_FALSE(engine.apply(Get{"q", "c"}).got);
+  engine.apply(Settle{Settlement::ack, "q", "A"});
+  EXPECT_TRUE(engine.apply(Get{"q", "c"}).got);
+}
+
+TEST(Engine, EndsALockOnTheLastMillisecondOfAWait) {
+  Engine engine = with_lasting_locks();
+  engine.apply(Declare{.queue = "q", .lease_ms = 10});
+  engine.apply(in_session("A"));
+  engine.apply(Get{"q", "c"});
+  engine.apply(Advance{9});
+  EXPECT_EQ(engine.apply(Count{"q"}).count, 0);
+  engine.apply(Advance{1});
+  EXPECT_EQ(engine.apply(Count{"q"}).count, 1);
+}
+
 // An absent observation is never checked, so a silent engine would pass everything.
 TEST(Engine, ShowsEveryObservation) {
   Engine engine;
