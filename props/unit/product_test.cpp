@@ -95,8 +95,8 @@ const std::vector<Fact> facts{
      "conforms",
      {"'declare'", "'consume','consumer':'a','ack':true",
       "'publish','id':'A','pushed':[{'consumer':'a','id':'A'}]", "'consume','consumer':'c'",
-      "'publish','id':'B','pushed':[{'consumer':'c','id':'B'},{'consumer':'a','id':'A'},"
-      "{'consumer':'a','id':'B','redelivered':false}]",
+      std::string("'publish','id':'B','pushed':[{'consumer':'c','id':'B'},{'consumer':'a','id':'A'},") +
+          "{'consumer':'a','id':'B','redelivered':false}]",
       "'ack','id':'B'"}},
     {{"sqs-fifo"},
      "A long poll is not empty",
