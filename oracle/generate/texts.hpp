@@ -38,6 +38,7 @@ struct Room {
   [[nodiscard]] bool fits(std::string_view text) const {
     return std::ssize(text) <= bytes && (!ascii || is_ascii(text));
   }
+  [[nodiscard]] bool fits(Room taken) const { return taken.bytes <= bytes && (!ascii || taken.ascii); }
 };
 Room room_for(Text text, const Limits& limits);
 

@@ -43,8 +43,7 @@ void make_texts_unusual(Dice& dice, Moves& moves, Text kind, const Room& room) {
       return "p" + repeated(ending, index ^ turn);
     });
   }
-  const Room taken = room_taken(changed, kind);
-  if (taken.bytes <= room.bytes && (taken.ascii || !room.ascii)) moves = std::move(changed);
+  if (room.fits(room_taken(changed, kind))) moves = std::move(changed);
 }
 
 /// Priorities and partitions are drawn with the plan, since other numbers go by them.

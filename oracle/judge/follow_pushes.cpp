@@ -118,9 +118,10 @@ std::optional<machine::Offer> Follower::next_repeat(Queue& queue, bool other_may
   const auto copies_for = [&](const Stream& stream) {
     return machine::repeatable(current_, queue, &stream.pushes[stream.next]->delivery.id);
   };
-  const auto take = [&](Stream& stream) -> std::optional<machine::Offer> {
+  const auto take = [&](Stream& stream,
+                        const std::vector<const Message*>& copies) -> std::optional<machine::Offer> {
     const Push& push = *stream.pushes[stream.next];
-    const Message* message = find_among(queue, copies_for(stream), push.delivery);
+    const Message* message = find_among(queue, copies, push.delivery);
     if (message == nullptr) return std::nullopt;
     ++stream.next;
     return machine::Offer{message, push.consumer};
@@ -137,12 +138,13 @@ std::optional<machine::Offer> Follower::next_repeat(Queue& queue, bool other_may
     if (stream_expecting(queue, push.delivery.id, stream, false) != nullptr ||
         (streams_.size() > 1 && std::ranges::any_of(copies, &Message::in_session))) {
       contested.push_back(stream);
-    } else if (std::optional<machine::Offer> offer = take(*stream)) {
+    } else if (std::optional<machine::Offer> offer = take(*stream, copies)) {
       return offer;
     }
   }
   if (contested.empty() || (other_may_go_first && current_.either())) return std::nullopt;
-  return take(*contested[current_.pick(contested.size())]);
+  Stream& stream = *contested[current_.pick(contested.size())];
+  return take(stream, copies_for(stream));
 }
 
 // push.eager

@@ -36,9 +36,8 @@ bool exceeds_unstated_limits(Target& target, const Profile& profile, const oracl
   std::vector<std::string> notes;
   const Limits limits = oracle::probe_limits(prober, profile, notes);
   return std::ranges::any_of(oracle::text_kinds, [&](const oracle::TextKind& kind) {
-    const oracle::Room room = oracle::room_for(kind.text, limits);
     const oracle::Room taken = oracle::room_taken(moves, kind.text);
-    return !oracle::is_ordinary(taken) && (taken.bytes > room.bytes || (room.ascii && !taken.ascii));
+    return !oracle::is_ordinary(taken) && !oracle::room_for(kind.text, limits).fits(taken);
   });
 }
 
