@@ -23,43 +23,38 @@ TraceReader::TraceReader(const Input& input, Reading reading, Warnings* warnings
   rewind();
 }
 
-bool TraceReader::read_entry() {
-  if (!std::exchange(entry_is_unused_, false)) entry_ = entries_->next();
-  return entry_ != nullptr;
-}
-
 bool TraceReader::next_case() {
-  while (read_entry()) {
-    if (belongs_to_a_case(*entry_)) {
-      entry_is_unused_ = true;
+  while (const Entry* entry = entries_->next()) {
+    if (belongs_to_a_case(*entry)) {
+      entries_->put_back();
       has_read_the_case_ = false;
       case_start_ = entries_->start();
       return true;
     }
-    if (!entry_->op) heading_ = {entry_->header, entry_->step.unclear, entry_->step.line};
+    if (!entry->op) heading_ = {entry->header, entry->step.unclear, entry->step.line};
   }
   return false;
 }
 
 const Entry* TraceReader::next_entry() {
-  if (!read_entry()) return nullptr;
-  entry_is_unused_ = !belongs_to_a_case(*entry_);
-  return entry_is_unused_ ? nullptr : entry_;
+  const Entry* entry = entries_->next();
+  if (entry == nullptr || belongs_to_a_case(*entry)) return entry;
+  entries_->put_back();
+  return nullptr;
 }
 
 void TraceReader::rewind() {
   entries_.emplace(input_, layout_, reading_, case_start_, end_, warnings_);
-  entry_is_unused_ = has_read_the_case_ = false;
+  has_read_the_case_ = false;
 }
 
 void TraceReader::read_case(const std::function<bool(const Entry&)>& visit) {
-  if (!std::exchange(has_read_the_case_, true)) {
-    while (const Entry* entry = next_entry()) visit(*entry);
-    return;
-  }
-  EntryStream entries(input_, layout_, reading_, case_start_, end_);
-  for (const Entry* entry = entries.next(); entry != nullptr && belongs_to_a_case(*entry) && visit(*entry);)
-    entry = entries.next();
+  const bool is_first = !std::exchange(has_read_the_case_, true);
+  const auto goes_on = [&](const Entry& entry) {
+    return belongs_to_a_case(entry) && (visit(entry) || is_first);
+  };
+  is_first ? entries_->read_while(goes_on)
+           : EntryStream(input_, layout_, reading_, case_start_, end_).read_while(goes_on);
 }
 
 void TraceReader::pick(const std::set<std::uint32_t>& wanted,

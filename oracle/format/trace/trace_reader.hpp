@@ -50,16 +50,12 @@ class TraceReader {
   [[nodiscard]] Stretch rest() const { return {case_start_, end_, heading_}; }
 
  private:
-  bool read_entry();
-
   const Input& input_;
   Reading reading_;
   Layout layout_;
   std::size_t end_;
   Warnings* warnings_;
   std::optional<EntryStream> entries_;
-  const Entry* entry_ = nullptr;
-  bool entry_is_unused_ = false;
   bool has_read_the_case_ = false;
   Bookmark case_start_;
   Heading heading_;

@@ -1,0 +1,159 @@
+#include "oracle/format/trace/relay.hpp"
+
+#include <mutex>
+
+#include "oracle/io/parallel.hpp"
+
+namespace mqspec::oracle {
+namespace {
+
+/// Small enough for a core's own cache.
+class Batch {
+ public:
+  explicit Batch(const RelayCourse& course) : course_(course) {}
+
+  /// False if no batch follows.
+  bool cut() {
+    constexpr std::size_t most_bytes = std::size_t{1} << 16U;
+    constexpr std::size_t most_records = 384;
+    Records& source = course_.records;
+    text_.clear();
+    records_.clear();
+    try {
+      while (records_.size() < most_records && text_.size() < most_bytes) {
+        const Bookmark start = source.bookmark();
+        const std::optional<std::string_view> text = start.offset < course_.end ? source.next() : std::nullopt;
+        if (!text) return false;
+        text_.reserve(text_.size() + text->size() + Records::padding);
+        text_ += *text;
+        records_.push_back({start, text_.size(), source.line(), source.was_unterminated()});
+      }
+    } catch (...) {
+      error_ = std::current_exception();
+    }
+    return !error_;
+  }
+
+  void parse() {
+    warnings_.clear();
+    parsed_ = 0;
+    try {
+      text_.append(Records::padding, ' ');
+      if (entries_.size() < records_.size()) entries_.resize(records_.size());
+      for (std::size_t begin = 0; const Record& record : records_) {
+        parse_entry(course_.input, {text_.data() + begin, record.end - begin}, record.line,
+                    record.is_unterminated, course_.reading, parser_, entries_[parsed_]);
+        begin = record.end;
+        ++parsed_;
+      }
+    } catch (...) {
+      error_ = std::current_exception();
+    }
+  }
+
+  std::optional<Bookmark> hand_to(const std::function<bool(const Entry&)>& visit) const {
+    auto warning = warnings_.begin();
+    for (std::size_t index = 0; index < parsed_; ++index) {
+      for (; course_.warnings != nullptr && warning != warnings_.end() && warning->first == index; ++warning)
+        course_.warnings->add(records_[index].line, warning->second);
+      if (!visit(entries_[index])) return records_[index].start;
+    }
+    if (error_) std::rethrow_exception(error_);
+    return std::nullopt;
+  }
+
+ private:
+  struct Record {
+    Bookmark start;
+    std::size_t end = 0;  ///< In the batch's text.
+    std::size_t line = 0;
+    bool is_unterminated = false;
+  };
+
+  const RelayCourse& course_;
+  std::string text_;
+  std::vector<Record> records_;
+  std::vector<Entry> entries_;
+  std::size_t parsed_ = 0;
+  std::vector<std::pair<std::size_t, std::string>> warnings_;  // By record.
+  std::exception_ptr error_;                                   // What follows the parsed records.
+  EntryParser parser_{[this](std::string warning) { warnings_.emplace_back(parsed_, std::move(warning)); }};
+};
+
+class Relay {
+ public:
+  Relay(const RelayCourse& course, const std::function<bool(const Entry&)>& visit)
+      : course_(course), visit_(visit) {}
+
+  std::optional<Bookmark> run() {
+    constexpr std::size_t most_helpers = 3;
+    Batch batch(course_);
+    std::vector<std::jthread> helpers;
+    helpers.reserve(most_helpers);
+    while (run_a_leg(batch)) {
+      if (helpers.size() == most_helpers || !has_a_spare_core()) continue;
+      if (auto helper = on_a_spare_core([this](const std::stop_token&) { help(); }))
+        helpers.push_back(std::move(*helper));
+    }
+    helpers.clear();
+    if (error_) std::rethrow_exception(error_);
+    return declined_;
+  }
+
+ private:
+  void help() {
+    try {
+      for (Batch batch(course_); run_a_leg(batch);) {
+      }
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it has taken no turn.
+    }
+  }
+
+  bool run_a_leg(Batch& batch) {
+    std::unique_lock cutting(cutting_);
+    if (is_all_cut_ || has_stopped_) return false;
+    const std::uint32_t turn = turns_given_++;
+    is_all_cut_ = !batch.cut();
+    cutting.unlock();
+
+    batch.parse();
+    await(turn);
+    try {
+      if (!has_stopped_) declined_ = batch.hand_to(visit_);
+    } catch (...) {
+      error_ = std::current_exception();
+    }
+    has_stopped_ = declined_ || error_;
+    ++turn_;
+    turn_.notify_all();
+    return true;
+  }
+
+  /// Waking from sleep takes as long as a quick batch, so it stays awake for a while.
+  void await(std::uint32_t turn) const {
+    const auto bedtime = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+    for (std::uint32_t now = turn_; now != turn; now = turn_)
+      std::chrono::steady_clock::now() < bedtime ? std::this_thread::yield() : turn_.wait(now);
+  }
+
+  const RelayCourse& course_;
+  const std::function<bool(const Entry&)>& visit_;
+
+  std::mutex cutting_;
+  std::uint32_t turns_given_ = 0;
+  bool is_all_cut_ = false;
+
+  std::atomic<std::uint32_t> turn_ = 0;  // Whoever has it may change all below.
+  std::atomic<bool> has_stopped_ = false;
+  std::optional<Bookmark> declined_;
+  std::exception_ptr error_;
+};
+
+}  // namespace
+
+std::optional<Bookmark> read_in_relay(const RelayCourse& course,
+                                      const std::function<bool(const Entry&)>& visit) {
+  return Relay(course, visit).run();
+}
+
+}  // namespace mqspec::oracle
