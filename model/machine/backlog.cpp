@@ -3,7 +3,7 @@
 
 namespace mqspec::machine {
 
-void make_ready(CurrentStep& step, Queue& queue, Message message) {
+void make_ready(CurrentStep& step, Queue& queue, Message&& message) {
   message.restarts_seen = queue.restarts;
   if (message.expired) queue.unnoticed.insert(message);
   if (auto deadline = expiry_of(queue, message)) add_deadline(step, std::move(*deadline));
@@ -22,7 +22,7 @@ Message take_ready(CurrentStep& step, Queue& queue, const MessageRef& wanted) {
   return message;
 }
 
-void hold(CurrentStep& step, Queue& queue, Held held) {
+void hold(CurrentStep& step, Queue& queue, Held&& held) {
   Copy copy = copy_of(held.message);
   Consumer& consumer = step.state.consumers[held.consumer];
   const bool is_pushed = held.held_by == HeldBy::subscription;

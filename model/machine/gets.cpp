@@ -21,8 +21,8 @@ bool may_stop(const CurrentStep& step, const Queue& queue, Number taken) {
          (profile.get_in_outage == GetInOutage::unspecified && !queue.unavailable.empty());
 }
 
-void show_got(CurrentStep& step, Delivery delivery, std::optional<Number> max) {
-  (max ? step.shown.batch.emplace_back() : step.shown.got.emplace()) = std::move(delivery);
+void show_got(CurrentStep& step, Delivery&& delivery, const std::optional<Number>& max) {
+  max ? step.shown.batch.emplace_back(std::move(delivery)) : step.shown.got.emplace(std::move(delivery));
   if (step.shown.batch.size() > 1) step.cite(Rule::batch_size);
 }
 

@@ -20,7 +20,7 @@ void apply(CurrentStep& step, const Bind& command);
 
 // publish.cpp
 void apply(CurrentStep& step, const Publish& command);
-Placed admit(CurrentStep& step, Queue& queue, Message message, Number delay_ms = 0);
+Placed admit(CurrentStep& step, Queue& queue, Message&& message, Number delay_ms = 0);
 
 // order.cpp
 Number rank_of(const Profile& profile, const Queue& queue, Priority priority);
@@ -52,7 +52,7 @@ void apply(CurrentStep& step, const Get& command);
 /// Null if the command is refused, or there is no queue.
 Queue* queue_to_ask(CurrentStep& step, const Name& name, std::optional<Number> max, Refusals refusals);
 bool may_stop(const CurrentStep& step, const Queue& queue, Number taken);
-void show_got(CurrentStep& step, Delivery delivery, std::optional<Number> max);
+void show_got(CurrentStep& step, Delivery&& delivery, const std::optional<Number>& max);
 
 // peek.cpp
 void apply(CurrentStep& step, const Peek& command);
@@ -109,9 +109,9 @@ bool counts_exactly(const Profile& profile);
 bool is_purging(CurrentStep& step, const Queue& queue);
 
 // backlog.cpp: the bookkeeping that moves a message between ready, held and gone.
-void make_ready(CurrentStep& step, Queue& queue, Message message);
+void make_ready(CurrentStep& step, Queue& queue, Message&& message);
 Message take_ready(CurrentStep& step, Queue& queue, const MessageRef& wanted);
-void hold(CurrentStep& step, Queue& queue, Held held);
+void hold(CurrentStep& step, Queue& queue, Held&& held);
 Message release(CurrentStep& step, Queue& queue, const Copy& copy);
 void discard(CurrentStep& step, Queue& queue, const Message& message, Rule rule);
 void add_bytes(Queue& queue, Partition partition, Number bytes);

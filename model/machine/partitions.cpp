@@ -27,10 +27,14 @@ Placed place_by_key(CurrentStep& step, Queue& queue, const Message& message, con
 // partition.round-robin, partition.failover
 Placed place_in_turn(CurrentStep& step, Queue& queue, const Message& message) {
   const bool any_will_do = step.profile.placement == Placement::unspecified;
+  const auto takes_it = [&](Partition partition) {
+    return !queue.unavailable.contains(partition) && has_room(queue, partition, message);
+  };
+  if (queue.partitions() == 1 && takes_it(0)) return {0};
   std::vector<Partition> options;
   for (Number skipped = 0; skipped < queue.partitions() && (any_will_do || options.empty()); ++skipped) {
     const Partition partition = (queue.turn + skipped) % queue.partitions();
-    if (!queue.unavailable.contains(partition) && has_room(queue, partition, message)) {
+    if (takes_it(partition)) {
       options.push_back(partition);
     } else if (queue.partitions() > 1) {
       step.cite(Rule::partition_failover);

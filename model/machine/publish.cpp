@@ -53,7 +53,7 @@ Message message_of(CurrentStep& step, const Publish& command) {
 }
 
 /// Empty for a duplicate, which succeeds and goes nowhere.
-std::optional<Placed> publish_to(CurrentStep& step, Queue& queue, const Publish& command, Message message) {
+std::optional<Placed> publish_to(CurrentStep& step, Queue& queue, const Publish& command, Message&& message) {
   if (is_duplicate(step, queue, command.dedup)) {
     step.chooser.departed(queue, message, Rule::dedup_window);
     return std::nullopt;
@@ -76,7 +76,7 @@ void route(CurrentStep& step, const Bindings& bindings, const Publish& command) 
   if (bound == bindings.queues_by_key.end()) return;
   Refusals refusals;
   const auto give_copy = [&](const Name& name) {
-    const Placed placed = publish_to(step, step.state.queues.at(name), command, message).value_or(Placed());
+    const Placed placed = publish_to(step, step.state.queues.at(name), command, Message(message)).value_or(Placed());
     for (const Refusal& refusal : placed.refusals) {
       refusals.push_back({refusal.error, bound->second.size() > 1 ? Rule::route_each : refusal.rule});
     }
@@ -106,7 +106,7 @@ void apply(CurrentStep& step, const Publish& command) {
   if (placed && !step.refuses(placed->refusals)) step.shown.partition = placed->partition;
 }
 
-Placed admit(CurrentStep& step, Queue& queue, Message message, Number delay_ms) {
+Placed admit(CurrentStep& step, Queue& queue, Message&& message, Number delay_ms) {
   message.arrival = ++step.state.positions_given;
   if (delay_ms > 0) message.ready_by = Rule::delay_wait;
   if (is_over_length_limit(step, queue, message)) {

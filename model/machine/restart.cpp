@@ -14,7 +14,7 @@ void undo_late_removals(CurrentStep& step, Queue& queue) {
     } else {
       add_bytes(queue, removal->place.partition, removal->size);
       queue.gone.erase(copy_of(*removal));
-      make_ready(step, queue, *removal);
+      make_ready(step, queue, Message(*removal));
     }
   }
 }

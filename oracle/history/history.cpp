@@ -94,7 +94,7 @@ class Loader {
       event.acks = get.ack;
       event.is_patient = seen.patient;
       if (event.id != no_index && !get.ack) event.label = history_.labels.add(get.consumer).first;
-      queue_named(get.queue).events.push_back(event);
+      append(queue_named(get.queue).events, event);
     };
     for (const Delivery& got : got_in(seen)) add(delivery_event(Op::get, got));
     if (got_in(seen).empty()) add({.entry = entry_, .op = Op::get});
@@ -118,8 +118,7 @@ class Loader {
       return;
     } else if (const auto* settle = std::get_if<Settle>(&step.command);
                settle != nullptr && may_have_succeeded && !settle->origin && !settle->delivery) {
-      queue_named(settle->queue)
-          .events.push_back({.entry = entry_, .id = history_.ids.add(settle->id).first, .op = op});
+      append(queue_named(settle->queue).events, {.entry = entry_, .id = history_.ids.add(settle->id).first, .op = op});
       return;
     }
     (queue != nullptr ? queue_named(*queue).others : history_.others).push_back({step, entry_});
@@ -160,7 +159,7 @@ bool add_plain_publish(History& history, QueueHistory& queue, const Profile& pro
   if (priority < profile.least_priority || priority > profile.most_priority || size < 0 ||
       size > largest_number)
     return false;
-  queue.events.push_back({.priority = publish.priority.value_or(0),
+  append(queue.events, {.priority = publish.priority.value_or(0),
                           .entry = entry,
                           .id = history.ids.add(publish.id).first,
                           .label = publish.key ? history.labels.add(*publish.key).first : no_index,

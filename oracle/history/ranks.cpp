@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 namespace mqspec::oracle {
@@ -9,32 +10,23 @@ namespace {
 
 constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
 
-std::optional<std::int64_t> as_whole_number(Time time) {
-  // Going through a double is much faster, and nearly always enough.
-  const auto rounded = static_cast<double>(time);
-  if (time < -0x1p63L || time >= 0x1p63L) return std::nullopt;
-  const auto whole = -0x1p53 < rounded && rounded < 0x1p53 ? static_cast<std::int64_t>(rounded)
-                                                           : static_cast<std::int64_t>(time);
-  return static_cast<Time>(whole) == time ? std::optional(whole) : std::nullopt;
-}
-
 }  // namespace
 
-void RankBuilder::add_time(std::optional<Time> time) {
-  const std::optional<std::int64_t> whole = as_whole_number(time.value_or(0));
-  if (!whole || !other_times_.empty()) {
+void RankBuilder::add_time(const std::optional<Time>& time) {
+  const std::int64_t whole = time ? std::llrint(*time) : 0;
+  if ((time && static_cast<Time>(whole) != *time) || !other_times_.empty()) {
     for (std::size_t slot = other_times_.size(); slot < keys_.size(); ++slot)
       other_times_.push_back(static_cast<Time>(static_cast<std::int64_t>(keys_[slot] ^ sign_bit)));
     other_times_.push_back(time.value_or(0));
   }
-  keys_.push_back(static_cast<std::uint64_t>(whole.value_or(0)) ^ sign_bit);
+  append(keys_, static_cast<std::uint64_t>(whole) ^ sign_bit);
   has_time_.push_back(time.has_value());
 }
 
 void RankBuilder::add(const Entry& entry) {
   is_timed_.push_back(entry.is_timed());
   add_time(entry.call);
-  add_time(entry.step.observation.error == Error::timeout ? std::nullopt : entry.returned);
+  entry.step.observation.error == Error::timeout ? add_time(std::nullopt) : add_time(entry.returned);
 }
 
 void RankBuilder::number_other_times() {

@@ -16,7 +16,7 @@ class RankBuilder {
   /// Twice the entry for a call, and one more for a return.
   using Slot = Index;
 
-  void add_time(std::optional<Time> time);
+  void add_time(const std::optional<Time>& time);
   void number_other_times();
   [[nodiscard]] BigVector<Slot> slots_in_order() const;
 

@@ -34,4 +34,14 @@ struct BlockAllocator {
 template <class T>
 using BigVector = std::vector<T, BlockAllocator<T>>;
 
+/// Grows faster than `push_back`, since room that is never touched costs nothing, and a copy does.
+template <class T>
+void append(BigVector<T>& items, const std::type_identity_t<T>& item) {
+  constexpr std::size_t few = 1024;
+  constexpr std::size_t many = std::size_t{1} << 22U;
+  if (items.size() == items.capacity() && few <= items.size() && items.size() < many)
+    items.reserve(4 * items.size());
+  items.push_back(item);
+}
+
 }  // namespace mqspec::oracle

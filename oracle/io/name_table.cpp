@@ -6,16 +6,17 @@
 namespace mqspec::oracle {
 namespace {
 
-// Ids usually count upwards. Names that differ only in their last character get neighbouring slots,
+// Ids usually count upwards. Names that differ only in their last two characters get neighbouring slots,
 // which saves most cache misses once the table has outgrown the cache.
 std::uint32_t hash_of(std::string_view name) {
-  if (name.empty()) return 0;
-  const std::size_t stem = std::hash<std::string_view>()(name.substr(0, name.size() - 1));
-  return static_cast<std::uint32_t>(stem + static_cast<unsigned char>(name.back()));
+  const std::string_view stem = name.substr(0, name.size() - std::min<std::size_t>(name.size(), 2));
+  std::size_t ending = 0;
+  for (const char letter : name.substr(stem.size())) ending = (10 * ending) + static_cast<unsigned char>(letter);
+  return static_cast<std::uint32_t>(std::hash<std::string_view>()(stem) + ending);
 }
 
-// Such neighbours come in runs of ten, which a probe steps over.
-constexpr std::size_t probe_stride = 11;
+// Such neighbours come in runs of a hundred, which a probe steps over.
+constexpr std::size_t probe_stride = 101;
 
 }  // namespace
 
@@ -27,7 +28,7 @@ std::pair<std::uint32_t, bool> NameTable::add(std::string_view name) {
     Slot& slot = slots_[index];
     if (slot.number_plus_one == 0) {
       text_.insert(text_.end(), name.begin(), name.end());
-      ends_.push_back(text_.size());
+      append(ends_, text_.size());
       slot = {hash, static_cast<std::uint32_t>(size())};
       return {slot.number_plus_one - 1, true};
     }

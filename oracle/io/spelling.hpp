@@ -1,6 +1,7 @@
 // Forgiving comparison of keywords, and suggestions for near misses.
 #pragma once
 
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,6 +17,18 @@ std::string_view trimmed(std::string_view text);
 
 /// Lower case, without spaces, hyphens and underscores: maxPriority and MAX-PRIORITY fold alike.
 std::string folded(std::string_view word);
+
+/// For words so short that a call of memcmp would cost more.
+[[gnu::flatten]] inline bool is_spelt_exactly(std::string_view known, std::string_view word) {
+  const std::size_t size = word.size();
+  const auto has_the_same_ends = [&](std::size_t length) {
+    return std::memcmp(known.data(), word.data(), length) == 0 &&
+           std::memcmp(known.data() + size - length, word.data() + size - length, length) == 0;
+  };
+  if (known.size() != size) return false;
+  if (size < 2 || size > 8) return known == word;
+  return size < 4 ? has_the_same_ends(2) : has_the_same_ends(4);
+}
 
 std::optional<std::size_t> find_word(Words words, std::string_view word);
 

@@ -5,6 +5,7 @@
 #include "oracle/history/concurrent_case.hpp"
 #include "oracle/io/limits.hpp"
 #include "oracle/io/parallel.hpp"
+#include "oracle/judge/plain_pass.hpp"
 
 namespace mqspec {
 namespace oracle {
@@ -19,11 +20,14 @@ struct FileBudget {
 };
 
 /// The first pass goes on to the end of the case even after a violation: the rest may be unreadable, or may
-/// turn out to be concurrent.
+/// turn out to be concurrent. In a long case it spares the judge the steps that the plain pass vouches for.
 void check_sequential_case(const Input& input, TraceReader& reader, const Profile& profile, bool wants_hints,
                            Report& report) {
+  constexpr std::size_t short_case = 1000;
   std::optional<CaseGuard> guard(input.name());
+  std::optional<PlainPass> plain(profile);
   std::size_t steps = 0;
+  bool has_spared_steps = false;
   std::optional<Step> unclear;
   const Replay replay = [&](const std::function<bool(const Step&)>& visit) {
     bool is_wanted = true;
@@ -32,9 +36,10 @@ void check_sequential_case(const Input& input, TraceReader& reader, const Profil
       if (guard) {
         guard->check(entry.step);
         if (!unclear && !entry.step.unclear.empty()) unclear = entry.step;
-        ++steps;
+        if (plain && !plain->accept(entry.step)) plain.reset();
+        if (++steps > short_case && plain && is_wanted) has_spared_steps = true;
       }
-      is_wanted = is_wanted && visit(entry.step);
+      is_wanted = is_wanted && !has_spared_steps && visit(entry.step);
       return is_wanted;
     });
     guard.reset();
@@ -43,7 +48,8 @@ void check_sequential_case(const Input& input, TraceReader& reader, const Profil
                                .slack_ms = reader.heading().header.slack_ms,
                                .replay = replay,
                                .wants_hints = wants_hints};
-  const Outcome outcome = judge_case(subject);
+  Outcome outcome = judge_case(subject);
+  if (std::exchange(has_spared_steps, false) && !plain) outcome = judge_case(subject);
   unclear ? add_undecided(report, unclear->line, unclear->unclear) : add_outcome(report, subject, outcome);
   report.steps += steps;
 }

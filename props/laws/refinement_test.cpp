@@ -125,7 +125,7 @@ std::vector<MachineOutcome> unstable_machine(const Profile& profile, const machi
       machine::CurrentStep step{profile, outcome.state, chooser};
       machine::Message first = machine::take_ready(step, queue, *queue.ready.begin());
       first.place.position = queue.ready.begin()->place.position + 1;
-      machine::make_ready(step, queue, first);
+      machine::make_ready(step, queue, machine::Message(first));
     }
   }
   return outcomes;

@@ -199,7 +199,8 @@ EntryParser& EntryParser::operator=(EntryParser&& other) noexcept = default;
 EntryParser::~EntryParser() = default;
 
 void EntryParser::parse(std::string_view text, Reading reading, Entry& entry, bool padded) {
-  entry.step.observation = {};
+  static const Observation nothing;  // Copying it is quicker than making and moving one.
+  entry.step.observation = nothing;
   entry.sequence = std::nullopt;
   entry.call = entry.returned = std::nullopt;
   entry.client.clear();

@@ -34,7 +34,9 @@ constexpr std::array<std::uint16_t, slot_count> key_slots = [] {
   return slots;
 }();
 
-[[gnu::noinline]] std::optional<Field> find_spelling(std::string_view key) {
+constexpr Field no_field(field_names.size());
+
+[[gnu::noinline]] Field find_spelling(std::string_view key) {
   static const std::map<std::string, Field> spellings = [] {
     std::map<std::string, Field> all;
     for_each_field_text([&](const FieldText& field) {
@@ -45,14 +47,15 @@ constexpr std::array<std::uint16_t, slot_count> key_slots = [] {
   }();
   // A leading underscore marks a database's or a logger's own field, such as _id.
   const auto found = key.starts_with('_') ? spellings.end() : spellings.find(folded(key));
-  return found == spellings.end() ? std::nullopt : std::optional(found->second);
+  return found == spellings.end() ? no_field : found->second;
 }
 
-std::optional<Field> find_field(std::string_view key) {
-  if (key.empty()) return std::nullopt;
+/// Not an optional, which g++ copies in a way that stalls the processor.
+Field find_field(std::string_view key) {
+  if (key.empty()) return no_field;
   for (std::size_t slot = key_slot(key); key_slots[slot] != 0; slot = (slot + 1) % slot_count) {
     const std::size_t index = key_slots[slot] - 1U;
-    if (field_names[index] == key) return Field(index);
+    if (is_spelt_exactly(field_names[index], key)) return Field(index);
   }
   return find_spelling(key);
 }
@@ -63,12 +66,17 @@ std::optional<Field> find_field(std::string_view key) {
                               field.name(), quote(key)));
 }
 
-// Left to itself, the compiler calls simdjson's small accessors, which costs more than they do.
-[[gnu::flatten]] std::optional<std::string_view> text_in(Json json) {
+/// Left to itself, the compiler calls simdjson's small accessors, which costs more than they do.
+template <class Value>
+[[gnu::flatten]] bool holds(const Json& json, Value& into) {
+  return json.get(into) == simdjson::SUCCESS;
+}
+
+std::optional<std::string_view> text_in(Json json) {
   return json.is_string() ? std::optional(json.get_string().value_unsafe()) : std::nullopt;
 }
 
-[[gnu::flatten]] std::optional<Number> number_in(Json json) {
+std::optional<Number> number_in(Json json) {
   switch (json.type()) {
     case JsonType::INT64:
       return json.get_int64().value_unsafe();
@@ -89,13 +97,13 @@ void mistyped(Field field, Json json, std::string_view expected) {
 }
 
 void convert(Field field, Json json, Name& into) {
-  if (const auto text = text_in(json)) {
-    if (text->size() > limits::name_bytes && text_of(field).role != Role::text) {
+  if (std::string_view text; holds(json, text)) {
+    if (text.size() > limits::name_bytes && text_of(field).role != Role::text) {
       throw BadRecord(
           fmt::format("'{}' is longer than the limit of {} bytes", field.name(), limits::name_bytes));
     }
     into.clear();
-    into.append(*text);
+    into.append(text);
   } else if (text_of(field).role == Role::text) {
     into = simdjson::minify(json);
   } else if (json.type() == JsonType::UINT64) {
@@ -108,6 +116,7 @@ void convert(Field field, Json json, Name& into) {
 }
 
 void convert(Field field, Json json, Number& into) {
+  if (holds(json, into)) return;
   if (const auto number = number_in(json)) {
     into = *number;
     return;
@@ -119,7 +128,7 @@ void convert(Field field, Json json, Number& into) {
 }
 
 void convert(Field field, Json json, std::uint64_t& into) {
-  if (json.get(into) == simdjson::SUCCESS) return;
+  if (holds(json, into)) return;
   const std::string_view digits = trimmed(text_in(json).value_or(""));
   const char* end = digits.data() + digits.size();
   if (const auto [stop, error] = std::from_chars(digits.data(), end, into);
@@ -131,7 +140,7 @@ void convert(Field field, Json json, std::uint64_t& into) {
 }
 
 void convert(Field field, Json json, bool& into) {
-  if (json.get(into) == simdjson::SUCCESS) return;
+  if (holds(json, into)) return;
   const std::string word = folded(text_in(json).value_or(""));
   const Number number = number_in(json).value_or(-1);
   into = word == "true" || number == 1;
@@ -150,8 +159,8 @@ static double decimal_in(Field field, Json json, std::string_view text) {
 }
 
 void convert(Field field, Json json, Time& into) {
-  if (json.type() == JsonType::INT64) {
-    into = static_cast<Time>(number_in(json).value());
+  if (Number number = 0; holds(json, number)) {
+    into = static_cast<Time>(number);
   } else if (json.type() == JsonType::UINT64) {
     into = static_cast<Time>(json.get_uint64().value_unsafe());
   } else if (json.type() == JsonType::DOUBLE) {
@@ -176,26 +185,25 @@ void convert(Field field, Json json, std::vector<std::string>& into) {
 }
 
 std::size_t convert_word(Field field, Json json, Words words) {
-  const std::optional<std::string_view> word = text_in(json);
-  if (!word) mistyped(field, json, "a string");
-  if (const auto index = find_word(words, *word)) return *index;
-  throw BadRecord(unknown_word(field.name(), words, *word));
+  std::string_view word;
+  if (!holds(json, word)) mistyped(field, json, "a string");
+  if (const auto index = find_word(words, word)) return *index;
+  throw BadRecord(unknown_word(field.name(), words, word));
 }
 
 [[gnu::flatten]] void JsonObject::load(simdjson::dom::object object) {
   present_ = null_ = taken_ = {};
   unknown_keys_.clear();
   for (const auto [key, value] : object) {
-    const std::optional<Field> field = find_field(key);
-    if (!field) {
+    const Field field = find_field(key);
+    if (field == no_field) {
       if (!value.is_null()) unknown_keys_.push_back(key);
-
       continue;
     }
-    if (present_[field->index()]) require_the_same(*field, key, values_[field->index()], value);
-    present_[field->index()] = true;
-    null_[field->index()] = value.is_null();
-    values_[field->index()] = value;
+    if (present_[field.index()]) require_the_same(field, key, values_[field.index()], value);
+    present_[field.index()] = true;
+    null_[field.index()] = value.is_null();
+    values_[field.index()] = value;
   }
 }
 

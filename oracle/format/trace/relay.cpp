@@ -7,6 +7,11 @@
 namespace mqspec::oracle {
 namespace {
 
+void prefetch(const Entry& entry) {
+  for (std::size_t offset = 0; offset < sizeof(Entry); offset += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(&entry) + offset);
+}
+
 /// Small enough for a core's own cache.
 class Batch {
  public:
@@ -41,6 +46,7 @@ class Batch {
       text_.append(Records::padding, ' ');
       if (entries_.size() < records_.size()) entries_.resize(records_.size());
       for (std::size_t begin = 0; const Record& record : records_) {
+        if (parsed_ + 1 < entries_.size()) prefetch(entries_[parsed_ + 1]);
         parse_entry(course_.input, {text_.data() + begin, record.end - begin}, record.line,
                     record.is_unterminated, course_.reading, parser_, entries_[parsed_]);
         begin = record.end;
