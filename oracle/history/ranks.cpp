@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <numeric>
 
 namespace mqspec::oracle {
@@ -12,15 +11,17 @@ constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
 
 }  // namespace
 
-void RankBuilder::add_time(const std::optional<Time>& time) {
-  const std::int64_t whole = time ? std::llrint(*time) : 0;
-  if ((time && static_cast<Time>(whole) != *time) || !other_times_.empty()) {
+void RankBuilder::add_time(const std::optional<Time>& given) {
+  static const Time zero;
+  const Time& time = given ? *given : zero;
+  const Number* whole = time.whole();
+  if (whole == nullptr || !other_times_.empty()) {
     for (std::size_t slot = other_times_.size(); slot < keys_.size(); ++slot)
-      other_times_.push_back(static_cast<Time>(static_cast<std::int64_t>(keys_[slot] ^ sign_bit)));
-    other_times_.push_back(time.value_or(0));
+      other_times_.push_back(static_cast<long double>(static_cast<Number>(keys_[slot] ^ sign_bit)));
+    other_times_.push_back(time.exact());
   }
-  append(keys_, static_cast<std::uint64_t>(whole) ^ sign_bit);
-  has_time_.push_back(time.has_value());
+  append(keys_, static_cast<std::uint64_t>(whole != nullptr ? *whole : 0) ^ sign_bit);
+  has_time_.push_back(given.has_value());
 }
 
 void RankBuilder::add(const Entry& entry) {
@@ -30,15 +31,15 @@ void RankBuilder::add(const Entry& entry) {
 }
 
 void RankBuilder::number_other_times() {
-  BigVector<Time> sorted = other_times_;
+  BigVector<long double> sorted = other_times_;
   std::ranges::sort(sorted);
   for (std::size_t slot = 0; slot < other_times_.size(); ++slot)
     keys_[slot] =
         static_cast<std::uint64_t>(std::ranges::lower_bound(sorted, other_times_[slot]) - sorted.begin());
-  other_times_ = BigVector<Time>();
+  other_times_ = BigVector<long double>();
 }
 
-// Spreading the slots over buckets by time leaves only tiny sorts, unless the times are bunched.
+// Spreading the slots over buckets by time leaves an insertion sort little to do, unless the times are bunched.
 BigVector<RankBuilder::Slot> RankBuilder::slots_in_order() const {
   const auto for_each_slot = [&](const auto& visit) {
     for (Slot slot = 0; slot < keys_.size(); ++slot) {
@@ -61,12 +62,17 @@ BigVector<RankBuilder::Slot> RankBuilder::slots_in_order() const {
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   BigVector<Slot> slots(ends.back());
   for_each_slot([&](Slot slot) { slots[ends[(keys_[slot] - least) >> shift]++] = slot; });
+  const auto precedes = [&](Slot one, Slot other) {
+    return std::pair(keys_[one], one % 2) < std::pair(keys_[other], other % 2);
+  };
+  constexpr Index crowded = 16;
   for (Index begin = 0; const Index end : ends) {
-    if (end - begin > 1) {
-      std::ranges::sort(slots.begin() + begin, slots.begin() + end, {},
-                        [&](Slot slot) { return std::pair(keys_[slot], slot % 2); });
-    }
+    if (end - begin > crowded) std::sort(slots.begin() + begin, slots.begin() + end, precedes);
     begin = end;
+  }
+  for (std::size_t next = 1; next < slots.size(); ++next) {
+    for (std::size_t place = next; place > 0 && precedes(slots[place], slots[place - 1]); --place)
+      std::swap(slots[place], slots[place - 1]);
   }
   return slots;
 }
@@ -74,21 +80,20 @@ BigVector<RankBuilder::Slot> RankBuilder::slots_in_order() const {
 void RankBuilder::finish(History& history) {
   number_other_times();
   const BigVector<Slot> slots = slots_in_order();
-  std::vector<bool> ties_with_the_last(slots.size());
-  for (std::size_t index = 1; index < slots.size(); ++index)
-    ties_with_the_last[index] =
-        slots[index] % 2 == slots[index - 1] % 2 && keys_[slots[index]] == keys_[slots[index - 1]];
-  keys_ = BigVector<std::uint64_t>();
+  constexpr std::array ends{&Interval::call, &Interval::returned};
   Rank rank = 1;
   history.intervals.resize(is_timed_.size());
   for (std::size_t entry = 0; entry < is_timed_.size(); ++entry) {
     history.intervals[entry] = is_timed_[entry] ? Interval{1, never} : Interval{rank + 1, rank + 2};
     if (!is_timed_[entry]) rank += 2;
   }
-  for (std::size_t index = 0; index < slots.size(); ++index) {
-    Interval& interval = history.intervals[slots[index] / 2];
-    (slots[index] % 2 == 0 ? interval.call : interval.returned) = ties_with_the_last[index] ? rank : ++rank;
+  for (Slot last = no_index; const Slot slot : slots) {
+    const bool ties = last != no_index && keys_[slot] == keys_[last] && slot % 2 == last % 2;
+    rank += ties ? 0 : 1;
+    history.intervals[slot / 2].*ends[slot % 2] = rank;
+    last = slot;
   }
+  keys_ = BigVector<std::uint64_t>();
   history.last_rank = rank;
   history.is_timed = std::move(is_timed_);
 }

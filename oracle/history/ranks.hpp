@@ -16,12 +16,12 @@ class RankBuilder {
   /// Twice the entry for a call, and one more for a return.
   using Slot = Index;
 
-  void add_time(const std::optional<Time>& time);
+  void add_time(const std::optional<Time>& given);
   void number_other_times();
   [[nodiscard]] BigVector<Slot> slots_in_order() const;
 
   BigVector<std::uint64_t> keys_;  // By slot. They compare as the times do.
-  BigVector<Time> other_times_;    // By slot, once a time does not fit a signed 64-bit integer.
+  BigVector<long double> other_times_;    // By slot, once a time does not fit a signed 64-bit integer.
   std::vector<bool> has_time_;     // By slot.
   std::vector<bool> is_timed_;
 };

@@ -74,14 +74,14 @@ class HistoryMaker {
     };
     if (seen.got) blur(*seen.got);
     if (hides_partitions_) seen.partition.reset();
-    entry.call = static_cast<Time>(time - dice_.between(0, spread));
-    entry.returned = static_cast<Time>(time + dice_.between(0, spread));
+    entry.call = time - dice_.between(0, spread);
+    entry.returned = time + dice_.between(0, spread);
     for (Push& push : std::exchange(seen.pushed, {})) {
       blur(push.delivery);
       Entry& line = entries.emplace_back();
       line.op = Op::push;
       line.step = {Advance{}, {.pushed = {push}}};
-      line.returned = static_cast<Time>(time + dice_.between(0, spread));
+      line.returned = time + dice_.between(0, spread);
     }
     entries.push_back(std::move(entry));
   }

@@ -163,8 +163,8 @@ std::string with_times(Dice& dice, const std::vector<Step>& steps) {
     Entry entry;
     entry.step = step;
     entry.op = op_of(step.command);
-    entry.call = static_cast<Time>(10 * lines.size());
-    entry.returned = *entry.call + 5;
+    entry.call = 10 * std::ssize(lines);
+    entry.returned = (10 * std::ssize(lines)) + 5;
     lines.push_back(entry_json(entry).line());
   }
   std::swap(lines[dice.below(lines.size())], lines.back());

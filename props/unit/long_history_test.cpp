@@ -68,8 +68,8 @@ class BlurredRun {
       seen = {.error = Error::timeout};
     }
     if (seen.got && mix_.requeues) held_.emplace(returned, seen.got->id);
-    entry.call = static_cast<Time>(call);
-    entry.returned = static_cast<Time>(returned);
+    entry.call = call;
+    entry.returned = returned;
     text += entry_json(entry).line();
     for (const Push& push : pushes) record(push);
   }
@@ -81,7 +81,7 @@ class BlurredRun {
     Entry entry;
     entry.op = Op::push;
     entry.step = {Advance{}, {.pushed = {push}}};
-    entry.returned = static_cast<Time>(seen_at);
+    entry.returned = seen_at;
     text += entry_json(entry).line();
   }
 

@@ -49,8 +49,8 @@ void PlainQueueEntries::emit(const Call& call, std::optional<std::size_t> return
   entry_.op = op_of(step.command);
   entry_.step = std::move(step);
   entry_.client = call.client;
-  entry_.call = static_cast<Time>(call.time);
-  entry_.returned = returned ? std::optional(static_cast<Time>(*returned)) : std::nullopt;
+  entry_.call = static_cast<Number>(call.time);
+  entry_.returned = returned ? std::optional<Time>(static_cast<Number>(*returned)) : std::nullopt;
   is_wanted_ = is_wanted_ && visit_(entry_);
 }
 

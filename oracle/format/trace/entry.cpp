@@ -202,7 +202,8 @@ void EntryParser::parse(std::string_view text, Reading reading, Entry& entry, bo
   static const Observation nothing;  // Copying it is quicker than making and moving one.
   entry.step.observation = nothing;
   entry.sequence = std::nullopt;
-  entry.call = entry.returned = std::nullopt;
+  entry.call.reset();
+  entry.returned.reset();
   entry.client.clear();
   entry.step.unclear.clear();
   parts_->unclear.clear();

@@ -7,11 +7,9 @@
 #include "model/schema/vocabulary.hpp"
 #include "mqspec/target.hpp"
 #include "mqspec/trace.hpp"
+#include "oracle/format/trace/time.hpp"
 
 namespace mqspec::oracle {
-
-/// Holds every 64-bit integer and every double exactly.
-using Time = long double;
 
 struct Entry {
   std::optional<Op> op;  ///< Empty for a header.

@@ -160,11 +160,11 @@ static double decimal_in(Field field, Json json, std::string_view text) {
 
 void convert(Field field, Json json, Time& into) {
   if (Number number = 0; holds(json, number)) {
-    into = static_cast<Time>(number);
+    into = number;
   } else if (json.type() == JsonType::UINT64) {
-    into = static_cast<Time>(json.get_uint64().value_unsafe());
+    into = Time::of(json.get_uint64().value_unsafe());
   } else if (json.type() == JsonType::DOUBLE) {
-    into = json.get_double().value_unsafe();
+    into = Time::of(json.get_double().value_unsafe());
   } else {
     const std::string_view text = trimmed(text_in(json).value_or(""));
     const char* end = text.data() + text.size();
@@ -172,9 +172,9 @@ void convert(Field field, Json json, Time& into) {
     std::uint64_t whole = 0;
     const auto [whole_end, error] = std::from_chars(text.data(), end, whole);
     into =
-        whole_end == end && error == std::errc() ? static_cast<Time>(whole) : decimal_in(field, json, text);
+        whole_end == end && error == std::errc() ? Time::of(whole) : Time::of(decimal_in(field, json, text));
     if (const auto negative = whole_number(text); negative && *negative < 0)
-      into = static_cast<Time>(*negative);
+      into = *negative;
   }
 }
 

@@ -72,7 +72,9 @@ JsonWriter entry_json(const Entry& entry) {
     json = step_json(entry.step);
   }
   if (!entry.client.empty()) json.add("client", entry.client);
-  return json.add("call", entry.call).add("return", entry.returned);
+  if (entry.call) json.add("call", entry.call->exact());
+  if (entry.returned) json.add("return", entry.returned->exact());
+  return json;
 }
 
 }  // namespace oracle

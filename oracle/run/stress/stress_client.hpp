@@ -135,9 +135,9 @@ class StressClient {
   }
 
   /// Never the same twice, since equal times would leave the order of its pushes open.
-  Time now() {
+  Number now() {
     last_time_ =
-        std::max(last_time_ + 1, static_cast<Time>(std::chrono::nanoseconds(Clock::now() - origin_).count()));
+        std::max(last_time_ + 1, Number{std::chrono::nanoseconds(Clock::now() - origin_).count()});
     return last_time_;
   }
 
@@ -242,7 +242,7 @@ class StressClient {
   Awaited& awaited_;
   Dice dice_;
   Clock::time_point origin_;
-  Time last_time_ = 0;
+  Number last_time_ = 0;
   std::deque<Settle> unsettled_;
   std::map<Name, const Workload*> subscriptions_;
 };
