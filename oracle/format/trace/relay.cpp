@@ -1,5 +1,6 @@
 #include "oracle/format/trace/relay.hpp"
 
+#include <list>
 #include <mutex>
 
 #include "oracle/io/parallel.hpp"
@@ -16,6 +17,8 @@ void prefetch(const Entry& entry) {
 class Batch {
  public:
   explicit Batch(const RelayCourse& course) : course_(course) {}
+
+  std::uint32_t turn = 0;
 
   /// False if no batch follows.
   bool cut() {
@@ -62,6 +65,7 @@ class Batch {
     for (std::size_t index = 0; index < parsed_; ++index) {
       for (; course_.warnings != nullptr && warning != warnings_.end() && warning->first == index; ++warning)
         course_.warnings->add(records_[index].line, warning->second);
+      if (index + 1 < parsed_) prefetch(entries_[index + 1]);
       if (!visit(entries_[index])) return records_[index].start;
     }
     if (error_) std::rethrow_exception(error_);
@@ -93,10 +97,10 @@ class Relay {
 
   std::optional<Bookmark> run() {
     constexpr std::size_t most_helpers = 3;
-    Batch batch(course_);
+    Hand hand(course_);
     std::vector<std::jthread> helpers;
     helpers.reserve(most_helpers);
-    while (run_a_leg(batch)) {
+    while (run_a_leg(hand)) {
       if (helpers.size() == most_helpers || !has_a_spare_core()) continue;
       if (auto helper = on_a_spare_core([this](const std::stop_token&) { help(); }))
         helpers.push_back(std::move(*helper));
@@ -107,23 +111,46 @@ class Relay {
   }
 
  private:
+  /// The batches of one core. It has several, to stay busy while another core's turn drags on.
+  struct Hand {
+    explicit Hand(const RelayCourse& course) {
+      for (int left = 8; left > 0; --left) spare.emplace_back(course);
+    }
+    std::list<Batch> spare;
+    std::list<Batch> parsed;
+  };
+
   void help() {
     try {
-      for (Batch batch(course_); run_a_leg(batch);) {
+      for (Hand hand(course_); run_a_leg(hand);) {
       }
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it has taken no turn.
     }
   }
 
-  bool run_a_leg(Batch& batch) {
-    std::unique_lock cutting(cutting_);
-    if (is_all_cut_ || has_stopped_) return false;
-    const std::uint32_t turn = turns_given_++;
-    is_all_cut_ = !batch.cut();
-    cutting.unlock();
+  bool run_a_leg(Hand& hand) {
+    const bool is_due = !hand.parsed.empty() && hand.parsed.front().turn == turn_;
+    if (!is_due && !hand.spare.empty() && cut(hand.spare.front())) {
+      hand.spare.front().parse();
+      hand.parsed.splice(hand.parsed.end(), hand.spare, hand.spare.begin());
+      return true;
+    }
+    if (hand.parsed.empty()) return false;
+    take_turn(hand.parsed.front());
+    hand.spare.splice(hand.spare.begin(), hand.parsed, hand.parsed.begin());
+    return true;
+  }
 
-    batch.parse();
-    await(turn);
+  bool cut(Batch& batch) {
+    const std::lock_guard lock(cutting_);
+    if (is_all_cut_ || has_stopped_) return false;
+    batch.turn = turns_given_++;
+    is_all_cut_ = !batch.cut();
+    return true;
+  }
+
+  void take_turn(const Batch& batch) {
+    await(batch.turn);
     try {
       if (!has_stopped_) declined_ = batch.hand_to(visit_);
     } catch (...) {
@@ -132,7 +159,6 @@ class Relay {
     has_stopped_ = declined_ || error_;
     ++turn_;
     turn_.notify_all();
-    return true;
   }
 
   /// Waking from sleep takes as long as a quick batch, so it stays awake for a while.
