@@ -1,5 +1,6 @@
 // A bare ring buffer.
 #include <bit>
+#include <memory>
 
 #include "bench/loops.hpp"
 
@@ -10,13 +11,13 @@ namespace {
 template <class T>
 class Ring {
  public:
-  explicit Ring(std::size_t capacity) : slots_(std::bit_ceil(capacity + 1)), mask_(slots_.size() - 1) {}
+  explicit Ring(std::size_t capacity) : mask_(std::bit_ceil(capacity + 1) - 1), slots_(std::make_unique_for_overwrite<T[]>(mask_ + 1)) {}
   void push(std::size_t /*level*/, T item) { slots_[tail_++ & mask_] = std::move(item); }
   T pop() { return std::move(slots_[head_++ & mask_]); }
 
  private:
-  std::vector<T> slots_;
   std::size_t mask_;
+  std::unique_ptr<T[]> slots_;
   std::size_t head_ = 0;
   std::size_t tail_ = 0;
 };

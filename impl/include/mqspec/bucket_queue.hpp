@@ -3,12 +3,13 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -18,10 +19,10 @@
 
 namespace mqspec {
 
-// With its link and malloc's header a chunk is 33 cache lines, so that the levels' ends do not share cache
+// With its link and malloc's header a chunk is 65 cache lines, so that the levels' ends do not share cache
 // sets.
 template <class T>
-inline constexpr std::size_t default_chunk_items = std::max<std::size_t>(8, 2096 / sizeof(T));
+inline constexpr std::size_t default_chunk_items = std::max<std::size_t>(8, 4144 / sizeof(T));
 
 /// Higher levels leave first, and equal levels in push order. `push` and `pop` are O(1).
 /// Nothing is allocated at steady depth, and the memory of a deep backlog is given back as it drains.
@@ -81,6 +82,7 @@ class BucketQueue {
     if (express_)
       return detail::make_then([&] { return make(std::move(*express_)); }, [&] { express_.reset(); });
     T* const place = top_->head;
+    prefetch_contents_after(place);
     return detail::make_then([&] { return make(std::move(*place)); },
                              [&] {
                                std::destroy_at(place);
@@ -101,7 +103,7 @@ class BucketQueue {
     }
     while (spares_ != nullptr) delete std::exchange(spares_, spares_->next);
     buckets_ = std::vector<Bucket>();
-    occupied_ = {};
+    marks_ = {};
     pushed_ = popped_ = spare_count_ = open_levels_ = 0;
     express_.reset();
     was_deep_ = false;
@@ -120,7 +122,7 @@ class BucketQueue {
     hand_over(express_, mine);
     hand_over(other.express_, express_);
     hand_over(mine, other.express_);
-    std::swap(occupied_, other.occupied_);
+    std::swap(marks_, other.marks_);
     std::swap(spares_, other.spares_);
     std::swap(spare_count_, other.spare_count_);
     std::swap(was_deep_, other.was_deep_);
@@ -129,6 +131,8 @@ class BucketQueue {
  private:
   // Not std::uint64_t, so that the compiler knows that storing such a payload leaves these alone.
   using Word = unsigned long long;
+  // A byte for each level, since setting a bit would wait for the last push. Not a char, which aliases anything.
+  enum class Mark : std::uint8_t { empty, occupied };
   // By reference, a small item would have to be in memory on the fast path too.
   using Argument = std::conditional_t<std::is_trivially_copyable_v<T>, T, T&&>;
 
@@ -168,7 +172,7 @@ class BucketQueue {
       std::construct_at(place, std::move(item));
       bucket.tail = place + 1;
     }
-    if (open_levels_ > 1) mark_occupied(level);
+    marks_[level] = Mark::occupied;
     ++pushed_;
   }
 
@@ -219,19 +223,27 @@ class BucketQueue {
 #endif
   }
 
+  /// The text of strings and vectors lies in push order, and so is scattered for a pop.
+  void prefetch_contents_after([[maybe_unused]] const T* place) const {
+#ifdef __GNUC__
+    constexpr std::ptrdiff_t lead = 8;
+    if constexpr (std::ranges::contiguous_range<const T> && !std::is_trivially_copyable_v<T>) {
+      if (stop_ - place > lead) __builtin_prefetch(std::ranges::data(place[lead]));
+    }
+#endif
+  }
+
   void keep_spare(Chunk* chunk) noexcept {
     chunk->next = std::exchange(spares_, chunk);
     ++spare_count_;
   }
-
-  void mark_occupied(std::size_t level) noexcept { occupied_[level / 64] |= Word{1} << (level % 64); }
 
   void set_stop() noexcept { stop_ = top_->head_end == top_->tail_end ? top_->tail : top_->head_end; }
 
   void enter_level(std::size_t level) noexcept {
     open_levels_ = static_cast<unsigned>(level) + 1;
     top_ = &buckets_[level];
-    mark_occupied(level);
+    marks_[level] = Mark::occupied;
     set_stop();
   }
 
@@ -247,14 +259,24 @@ class BucketQueue {
   void leave_level() noexcept {
     top_->head = top_->tail = top_->head_end - ChunkItems;
     const unsigned level = --open_levels_;
-    unsigned word = level / 64;
-    occupied_[word] &= ~(Word{1} << (level % 64));
-    if (level == 0 || (top_ - 1)->head == (top_ - 1)->tail) {
-      while (word > 0 && occupied_[word] == 0) --word;
-      open_levels_ = (word * 64) + static_cast<unsigned>(std::bit_width(occupied_[word]));
+    marks_[level] = Mark::empty;
+    if (level > 0 && marks_[level - 1] == Mark::occupied) [[likely]] {
+      --top_;
+      set_stop();
+    } else {
+      skip_empty_levels();
     }
-    if (open_levels_ > 0) {
-      top_ = &buckets_[open_levels_ - 1];
+  }
+
+  void skip_empty_levels() noexcept {
+    constexpr unsigned stride = 16;
+    constexpr std::array<Mark, stride> none{};
+    unsigned open = open_levels_;
+    while (open >= stride && std::memcmp(&marks_[open - stride], none.data(), stride) == 0) open -= stride;
+    while (open > 0 && marks_[open - 1] == Mark::empty) --open;
+    open_levels_ = open;
+    if (open > 0) {
+      top_ = &buckets_[open - 1];
       set_stop();
     } else if (was_deep_) [[unlikely]] {
       clear();
@@ -272,7 +294,7 @@ class BucketQueue {
   // An item more urgent than the whole backlog usually leaves next. It waits here, until another such comes.
   std::optional<T> express_;
   unsigned express_level_ = 0;
-  std::array<Word, max_levels / 64> occupied_{};
+  std::array<Mark, max_levels> marks_{};
   Chunk* spares_ = nullptr;
   std::size_t spare_count_ = 0;
   bool was_deep_ = false;
