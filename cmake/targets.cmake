@@ -36,6 +36,9 @@ function(mqspec_hide_from_fuzzers target)
   if(NOT MQSPEC_FUZZ_THE_ORACLE)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=fuzzer,fuzzer-no-link>)
   endif()
+  if(NOT MQSPEC_SANITIZE_THE_ORACLE)
+    target_compile_options(${target} PRIVATE -fno-sanitize=address,undefined)
+  endif()
 endfunction()
 
 # The sources in some folders, relative to the current one.

@@ -31,20 +31,27 @@ Opening opening_of(Bytes bytes) {
 /// Variant 0 is the engine in the reference profile. A profile that the engine does not cover holds the judge
 /// to the simulator.
 struct Setting {
-  explicit Setting(Number variant) {
+  explicit Setting(Number number) : variant(number) {
     oracle::Dice dice(static_cast<std::uint64_t>(variant));
     if (variant != 0) profile = oracle::draw_profile(dice);
     if (variant != 0 && dice.percent(10)) slack_ms = dice.one_of({1, 10});
-    if (variant == 0 || (Engine::covers(profile) && dice.percent(90))) {
-      target = std::make_unique<oracle::EngineTarget>(profile);
-    } else {
-      target = std::make_unique<oracle::Simulator>(profile, variant);
-    }
+    has_the_engine = variant == 0 || (Engine::covers(profile) && dice.percent(90));
   }
 
+  [[nodiscard]] std::unique_ptr<Target> make_target() const {
+    if (has_the_engine) return std::make_unique<oracle::EngineTarget>(profile);
+    return std::make_unique<oracle::Simulator>(profile, variant);
+  }
+  [[nodiscard]] const Capabilities& capabilities() const {
+    static const Capabilities of_the_engine = oracle::EngineTarget({}).capabilities();
+    static const Capabilities of_the_simulator = oracle::Simulator({}, 0).capabilities();
+    return has_the_engine ? of_the_engine : of_the_simulator;
+  }
+
+  Number variant;
   Profile profile;
   Number slack_ms = 0;
-  std::unique_ptr<Target> target;
+  bool has_the_engine = false;
 };
 
 /// Goes beyond what the kit asks of other queues: odd values, and that what an exact clock allows, one with
@@ -52,7 +59,7 @@ struct Setting {
 void play_oddly(const Setting& setting, Bytes bytes) {
   oracle::Dice dice(bytes);
   const oracle::CaseLimits limits{.most_moves = 40, .largest = 0, .has_odd_values = true};
-  Trace trace{{}, oracle::record(*setting.target, oracle::generate_case(dice, setting.profile, limits))};
+  Trace trace{{}, oracle::record(*setting.make_target(), oracle::generate_case(dice, setting.profile, limits))};
   for (const Number slack : {Number{0}, setting.slack_ms}) {
     trace.header.slack_ms = slack;
     // Slack can hide more than any budget covers, and only a violation is of interest.
@@ -72,7 +79,7 @@ void operations(Bytes bytes) {
   if (setting.slack_ms > 0) {
     play_oddly(setting, bytes.subspan(opening.bytes));
   } else {
-    fuzz_one(*setting.target, bytes.subspan(opening.bytes), setting.profile);
+    fuzz_one(*setting.make_target(), bytes.subspan(opening.bytes), setting.profile);
   }
 }
 
@@ -85,7 +92,7 @@ std::size_t mutate_operations(std::span<std::uint8_t> room, std::size_t size, un
   std::vector<std::uint8_t> rest(room.begin() + static_cast<std::ptrdiff_t>(old.bytes), room.end());
   rest.resize(room.size() - line.size());
   const Setting setting(variant);
-  rest.resize(mutate_moves(setting.target->capabilities(), setting.profile, rest,
+  rest.resize(mutate_moves(setting.capabilities(), setting.profile, rest,
                            std::min(rest.size(), size - old.bytes), seed));
   std::ranges::copy(rest, std::ranges::copy(line, room.begin()).out);
   return line.size() + rest.size();

@@ -15,17 +15,23 @@ class EngineTarget : public Target {
   }
 
   Capabilities capabilities() override {
-    return capabilities_of("the built-in engine", impl::handled_features());
+    static const Capabilities all = capabilities_of("the built-in engine", impl::handled_features());
+    return all;
   }
   void reset() override {
+    if (!std::exchange(is_used_, false)) return;
     engine_ = Engine(profile_);
     engine_.show_sequences();
   }
-  Observation apply(const Command& command) override { return engine_.apply(command); }
+  Observation apply(const Command& command) override {
+    is_used_ = true;
+    return engine_.apply(command);
+  }
 
  private:
   Profile profile_;
   Engine engine_;
+  bool is_used_ = false;
 };
 
 }  // namespace mqspec::oracle
