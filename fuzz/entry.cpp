@@ -1,9 +1,9 @@
 // Compiled once for each target, which MQSPEC_FUZZ_TARGET names.
 #include "fuzz/targets/targets.hpp"
 
-/// The usual quarantine holds far more than one input frees, and keeps every allocation out of the cache.
+/// Allocation is most of ASan's cost, and the usual quarantine holds far more than one input frees.
 // NOLINTNEXTLINE(readability-identifier-naming): ASan asks for this name.
-extern "C" const char* __asan_default_options() { return "quarantine_size_mb=10"; }
+extern "C" const char* __asan_default_options() { return "quarantine_size_mb=10:malloc_context_size=6"; }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   mqspec::fuzz::MQSPEC_FUZZ_TARGET({data, size});

@@ -100,7 +100,7 @@ struct Queue {
 
   Declare arguments;
   std::size_t levels;
-  PartitionedQueue<Message*> store;
+  PartitionedQueue<Message*, 64> store;  // Small chunks, since most of a broker's queues are short.
   Number tombstones = 0;
   std::vector<Number> bytes;
   std::pmr::unordered_multimap<std::string_view, Message*> held;

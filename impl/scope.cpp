@@ -6,10 +6,7 @@
 namespace mqspec {
 
 Profile impl::resolved(Profile profile) {
-  for (const Knob& knob : all_knobs()) {
-    if (knob.type.get(profile) == KnobValue(std::string(unspecified)))
-      knob.type.set(profile, knob.type.get(Profile()));
-  }
+  for (const Knob* knob : knobs_left_unspecified(profile)) knob->type.set(profile, knob->type.get(Profile()));
   return profile;
 }
 

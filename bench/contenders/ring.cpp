@@ -11,7 +11,8 @@ namespace {
 template <class T>
 class Ring {
  public:
-  explicit Ring(std::size_t capacity) : mask_(std::bit_ceil(capacity + 1) - 1), slots_(std::make_unique_for_overwrite<T[]>(mask_ + 1)) {}
+  explicit Ring(std::size_t capacity)
+      : mask_(std::bit_ceil(capacity + 1) - 1), slots_(std::make_unique_for_overwrite<T[]>(mask_ + 1)) {}
   void push(std::size_t /*level*/, T item) { slots_[tail_++ & mask_] = std::move(item); }
   T pop() { return std::move(slots_[head_++ & mask_]); }
 

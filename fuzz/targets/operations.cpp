@@ -59,7 +59,8 @@ struct Setting {
 void play_oddly(const Setting& setting, Bytes bytes) {
   oracle::Dice dice(bytes);
   const oracle::CaseLimits limits{.most_moves = 40, .largest = 0, .has_odd_values = true};
-  Trace trace{{}, oracle::record(*setting.make_target(), oracle::generate_case(dice, setting.profile, limits))};
+  Trace trace{{},
+              oracle::record(*setting.make_target(), oracle::generate_case(dice, setting.profile, limits))};
   for (const Number slack : {Number{0}, setting.slack_ms}) {
     trace.header.slack_ms = slack;
     // Slack can hide more than any budget covers, and only a violation is of interest.

@@ -76,7 +76,8 @@ void route(CurrentStep& step, const Bindings& bindings, const Publish& command) 
   if (bound == bindings.queues_by_key.end()) return;
   Refusals refusals;
   const auto give_copy = [&](const Name& name) {
-    const Placed placed = publish_to(step, step.state.queues.at(name), command, Message(message)).value_or(Placed());
+    const Placed placed =
+        publish_to(step, step.state.queues.at(name), command, Message(message)).value_or(Placed());
     for (const Refusal& refusal : placed.refusals) {
       refusals.push_back({refusal.error, bound->second.size() > 1 ? Rule::route_each : refusal.rule});
     }

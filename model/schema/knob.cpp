@@ -26,6 +26,15 @@ const Knob& knob_named(std::string_view name) {
   return *found;
 }
 
+std::vector<const Knob*> knobs_left_unspecified(const Profile& profile) {
+  static const KnobValue none = std::string(unspecified);
+  std::vector<const Knob*> left;
+  for (const Knob& knob : all_knobs()) {
+    if (knob.type.get(profile) == none) left.push_back(&knob);
+  }
+  return left;
+}
+
 std::string to_toml(const KnobValue& value) {
   if (const auto* word = std::get_if<std::string>(&value)) return '"' + *word + '"';
   if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";

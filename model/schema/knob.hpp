@@ -54,6 +54,8 @@ const std::vector<Knob>& all_knobs();
 /// Throws std::logic_error for a name that no knob has.
 const Knob& knob_named(std::string_view name);
 
+std::vector<const Knob*> knobs_left_unspecified(const Profile& profile);
+
 std::string to_toml(const KnobValue& value);
 
 /// A profile with one knob changed.

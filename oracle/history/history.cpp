@@ -118,7 +118,8 @@ class Loader {
       return;
     } else if (const auto* settle = std::get_if<Settle>(&step.command);
                settle != nullptr && may_have_succeeded && !settle->origin && !settle->delivery) {
-      append(queue_named(settle->queue).events, {.entry = entry_, .id = history_.ids.add(settle->id).first, .op = op});
+      append(queue_named(settle->queue).events,
+             {.entry = entry_, .id = history_.ids.add(settle->id).first, .op = op});
       return;
     }
     (queue != nullptr ? queue_named(*queue).others : history_.others).push_back({step, entry_});
@@ -160,12 +161,12 @@ bool add_plain_publish(History& history, QueueHistory& queue, const Profile& pro
       size > largest_number)
     return false;
   append(queue.events, {.priority = publish.priority.value_or(0),
-                          .entry = entry,
-                          .id = history.ids.add(publish.id).first,
-                          .label = publish.key ? history.labels.add(*publish.key).first : no_index,
-                          .partition = partition_of(partition),
-                          .has_priority = publish.priority.has_value(),
-                          .is_transient = !publish.persistent});
+                        .entry = entry,
+                        .id = history.ids.add(publish.id).first,
+                        .label = publish.key ? history.labels.add(*publish.key).first : no_index,
+                        .partition = partition_of(partition),
+                        .has_priority = publish.priority.has_value(),
+                        .is_transient = !publish.persistent});
   return true;
 }
 

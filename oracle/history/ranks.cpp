@@ -39,7 +39,8 @@ void RankBuilder::number_other_times() {
   other_times_ = BigVector<long double>();
 }
 
-// Spreading the slots over buckets by time leaves an insertion sort little to do, unless the times are bunched.
+// Spreading the slots over buckets by time leaves an insertion sort little to do, unless the times are
+// bunched.
 BigVector<RankBuilder::Slot> RankBuilder::slots_in_order() const {
   const auto for_each_slot = [&](const auto& visit) {
     for (Slot slot = 0; slot < keys_.size(); ++slot) {

@@ -20,9 +20,9 @@ class RankBuilder {
   void number_other_times();
   [[nodiscard]] BigVector<Slot> slots_in_order() const;
 
-  BigVector<std::uint64_t> keys_;  // By slot. They compare as the times do.
-  BigVector<long double> other_times_;    // By slot, once a time does not fit a signed 64-bit integer.
-  std::vector<bool> has_time_;     // By slot.
+  BigVector<std::uint64_t> keys_;       // By slot. They compare as the times do.
+  BigVector<long double> other_times_;  // By slot, once a time does not fit a signed 64-bit integer.
+  std::vector<bool> has_time_;          // By slot.
   std::vector<bool> is_timed_;
 };
 

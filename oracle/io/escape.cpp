@@ -42,7 +42,14 @@ bool is_unsafe(char32_t code) {
 /// `special` gives the spelling of a character that the format reserves, or nothing.
 template <class Special>
 void append_escaped(std::string& out, std::string_view text, const Special& special) {
-  while (!text.empty()) {
+  const auto is_plain = [&](char byte) {
+    return ' ' <= byte && byte <= '~' && std::string_view(special(static_cast<char32_t>(byte))).empty();
+  };
+  while (true) {
+    const auto plain = static_cast<std::size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
+    out += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return;
     const Character character = first_character(text);
     text.remove_prefix(character.bytes.size());
     if (const std::string_view spelling = special(character.code); !spelling.empty()) {

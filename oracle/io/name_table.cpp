@@ -11,7 +11,8 @@ namespace {
 std::uint32_t hash_of(std::string_view name) {
   const std::string_view stem = name.substr(0, name.size() - std::min<std::size_t>(name.size(), 2));
   std::size_t ending = 0;
-  for (const char letter : name.substr(stem.size())) ending = (10 * ending) + static_cast<unsigned char>(letter);
+  for (const char letter : name.substr(stem.size()))
+    ending = (10 * ending) + static_cast<unsigned char>(letter);
   return static_cast<std::uint32_t>(std::hash<std::string_view>()(stem) + ending);
 }
 

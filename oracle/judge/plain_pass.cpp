@@ -53,7 +53,8 @@ bool PlainPass::is_in_scope(const Command& command) {
 bool PlainPass::accept(const Step& step) {
   if (!is_in_scope(step.command)) return false;
   const Observation& seen = step.observation;
-  if (seen.error || !seen.pushed.empty() || !seen.batch.empty() || seen.partition.value_or(0) != 0) return false;
+  if (seen.error || !seen.pushed.empty() || !seen.batch.empty() || seen.partition.value_or(0) != 0)
+    return false;
   const Name& name = *queue_of(step.command);
   const auto found = queues_.find(name);
   if (found == queues_.end()) return std::holds_alternative<Declare>(step.command) && declare(step, name);

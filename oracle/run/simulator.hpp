@@ -12,7 +12,10 @@ class Simulator : public Target, private machine::Chooser {
  public:
   Simulator(Profile profile, std::uint64_t seed) : profile_(std::move(profile)), seed_(seed), dice_(seed) {}
 
-  Capabilities capabilities() override { return capabilities_of("the model"); }
+  Capabilities capabilities() override {
+    static const Capabilities all = capabilities_of("the model");
+    return all;
+  }
 
   void reset() override {
     state_ = {};

@@ -131,7 +131,8 @@ class BucketQueue {
  private:
   // Not std::uint64_t, so that the compiler knows that storing such a payload leaves these alone.
   using Word = unsigned long long;
-  // A byte for each level, since setting a bit would wait for the last push. Not a char, which aliases anything.
+  // A byte for each level, since setting a bit would wait for the last push. Not a char, which aliases
+  // anything.
   enum class Mark : std::uint8_t { empty, occupied };
   // By reference, a small item would have to be in memory on the fast path too.
   using Argument = std::conditional_t<std::is_trivially_copyable_v<T>, T, T&&>;

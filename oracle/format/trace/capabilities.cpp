@@ -1,6 +1,6 @@
 #include "oracle/format/trace/capabilities.hpp"
 
-#include <map>
+#include <unordered_map>
 
 #include "oracle/format/trace/entry.hpp"
 #include "oracle/io/escape.hpp"
@@ -18,13 +18,13 @@ bool needs_its_op(Feature feature) {
   return needs;
 }
 
-/// Each optional field, as "op.field" and as a bare name for every op.
-const std::map<std::string, Features>& fields_by_folded_name() {
-  static const std::map<std::string, Features> fields = [] {
-    std::map<std::string, Features> all;
+/// Each optional field, folded, as "op.field" and as a bare name for every op. Also as we spell it.
+const std::unordered_map<std::string, Features>& fields_by_name() {
+  static const std::unordered_map<std::string, Features> fields = [] {
+    std::unordered_map<std::string, Features> all;
     for (const Feature feature : Features::everything().list()) {
       if (feature.field == the_op_itself) continue;
-      all[folded(feature.name())].add(feature);
+      for (const std::string& name : {feature.name(), folded(feature.name())}) all[name].add(feature);
       if (!needs_its_op(feature)) all[folded(feature.field.name())].add(feature);
     }
     return all;
@@ -69,8 +69,9 @@ Features features_of(const Capabilities& capabilities) {
     if (*index < command_ops) offered.add(Feature{static_cast<Op>(*index)});
   }
   for (const std::string& name : capabilities.fields) {
-    const auto meant = fields_by_folded_name().find(folded(name));
-    meant != fields_by_folded_name().end() ? offered.add(meant->second) : check_needless_field(name);
+    auto meant = fields_by_name().find(name);
+    if (meant == fields_by_name().end()) meant = fields_by_name().find(folded(name));
+    meant != fields_by_name().end() ? offered.add(meant->second) : check_needless_field(name);
   }
   if (!offered.has(Op::declare) || !offered.has(Op::publish) ||
       !(offered.has(Op::get) || offered.has(Op::consume))) {

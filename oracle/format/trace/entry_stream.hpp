@@ -38,7 +38,8 @@ class EntryStream {
   /// Of the last entry that `next` gave.
   [[nodiscard]] Bookmark start() const { return start_; }
 
-  /// Stops before the entry that `visit` declines. Calls it in order, but in a long file from several threads.
+  /// Stops before the entry that `visit` declines. Calls it in order, but in a long file from several
+  /// threads.
   void read_while(const std::function<bool(const Entry&)>& visit);
 
  private:

@@ -173,8 +173,7 @@ void convert(Field field, Json json, Time& into) {
     const auto [whole_end, error] = std::from_chars(text.data(), end, whole);
     into =
         whole_end == end && error == std::errc() ? Time::of(whole) : Time::of(decimal_in(field, json, text));
-    if (const auto negative = whole_number(text); negative && *negative < 0)
-      into = *negative;
+    if (const auto negative = whole_number(text); negative && *negative < 0) into = *negative;
   }
 }
 

@@ -30,7 +30,8 @@ class Batch {
     try {
       while (records_.size() < most_records && text_.size() < most_bytes) {
         const Bookmark start = source.bookmark();
-        const std::optional<std::string_view> text = start.offset < course_.end ? source.next() : std::nullopt;
+        const std::optional<std::string_view> text =
+            start.offset < course_.end ? source.next() : std::nullopt;
         if (!text) return false;
         text_.reserve(text_.size() + text->size() + Records::padding);
         text_ += *text;

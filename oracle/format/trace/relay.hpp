@@ -15,6 +15,7 @@ struct RelayCourse {
 
 /// Each core parses a batch, waits for its turn, and visits the batch itself, since moving entries between
 /// caches costs as much as parsing them. Gives the start of the entry that `visit` declined, if any.
-std::optional<Bookmark> read_in_relay(const RelayCourse& course, const std::function<bool(const Entry&)>& visit);
+std::optional<Bookmark> read_in_relay(const RelayCourse& course,
+                                      const std::function<bool(const Entry&)>& visit);
 
 }  // namespace mqspec::oracle

@@ -136,8 +136,7 @@ class StressClient {
 
   /// Never the same twice, since equal times would leave the order of its pushes open.
   Number now() {
-    last_time_ =
-        std::max(last_time_ + 1, Number{std::chrono::nanoseconds(Clock::now() - origin_).count()});
+    last_time_ = std::max(last_time_ + 1, Number{std::chrono::nanoseconds(Clock::now() - origin_).count()});
     return last_time_;
   }
 

@@ -19,6 +19,7 @@ constexpr std::string_view drain_mark = "# until it is empty";
 Moves read_script(std::string_view text) {
   thread_local EntryParser parser;
   Moves moves;
+  moves.reserve(std::min<std::size_t>(text.size() / 32, 256));
   Move next;
   Entry entry;
   while (!text.empty()) {
@@ -36,7 +37,7 @@ Moves read_script(std::string_view text) {
     }
     if (!entry.op || index_of(*entry.op) >= command_ops) continue;
     if (id_of(entry.step.command) == nullptr || entry.op == Op::publish) move.held_index.reset();
-    moves.push_back({entry.step.command, move.held_index, move.drains && entry.op == Op::get});
+    moves.push_back({std::move(entry.step.command), move.held_index, move.drains && entry.op == Op::get});
   }
   return moves;
 }
@@ -59,7 +60,7 @@ void cut_waits_of_many_leases(Moves& moves, const Profile& profile) {
 
 CaseLimits fuzzing_limits(const Capabilities& capabilities) {
   CaseLimits limits = case_limits_of(capabilities);
-  limits.most_moves = 60;
+  limits.most_moves = 24;
   limits.largest = 300;
   limits.has_unusual_values = true;
   if (!capabilities.limits) limits.target.number = Number{1} << 20;
@@ -92,7 +93,9 @@ Moves moves_in(std::span<const std::uint8_t> bytes, const Profile& profile, cons
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (text.find(R"("op")") == std::string_view::npos) {
     Dice dice(bytes);
-    return generate_case(dice, profile, limits);
+    CaseLimits drawn = limits;
+    if (dice.percent(80)) drawn.largest = 0;  // A large case takes the time of twenty others.
+    return generate_case(dice, profile, drawn);
   }
   Moves moves = read_script(text);
   std::erase_if(moves, [&](const Move& move) { return asks_too_much(move.command, profile, limits); });

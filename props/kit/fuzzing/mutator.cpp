@@ -24,6 +24,9 @@ class Mutator {
 
   Moves run() {
     if (moves_.empty()) moves_ = donor();
+    // Short inputs run faster, and libFuzzer keeps the shortest that does the same.
+    if (dice_.below(100) < moves_.size())
+      erase_run(moves_, 1 + dice_.below(moves_.size()), moves_.size() / 3);
     const std::size_t roll = dice_.below(100);
     if (roll < 35) {
       change_numbers();
@@ -46,7 +49,7 @@ class Mutator {
     }
     CaseLimits small = limits_;
     small.largest = 0;
-    small.most_moves = 20;
+    small.most_moves = 10;
     return generate_case(dice_, profile_, small);
   }
 
