@@ -32,6 +32,7 @@ mqspec_suites(every_knob 8 EveryKnob*)
 mqspec_suites(every_profile 30 EveryProfile*)
 mqspec_suites(histories 5000 Histories*)
 mqspec_suites(whole_traces 3000 WholeTraces*)
+mqspec_suites(plain_cases 10000 PlainCases*)
 mqspec_suites(refinement 150 Refinement*)
 mqspec_suites(faults 1 Faults*:Steering*:Disguises*)
 mqspec_suites(hidden_choices 100 Hidden*)
@@ -42,6 +43,8 @@ add_test(NAME exhaustive_subscribers COMMAND mqspec_exhaustive reference 3 2 2 2
 add_test(NAME exhaustive_keys COMMAND mqspec_exhaustive reference 3 2 2 0 keys capacity)
 add_test(NAME exhaustive_service_bus COMMAND mqspec_exhaustive ${CMAKE_CURRENT_SOURCE_DIR}/service-bus-core.toml 3 1 2 1)
 add_test(NAME exhaustive_judge COMMAND mqspec_exhaustive reference 2 2 2 2 keys judge)
+
+mqspec_test_program(mqspec_decided SOURCES decided.cpp LINKS mqspec_comparisons)
 
 mqspec_sources(sources containers)
 mqspec_test_program(container_test SOURCES ${sources} comparisons/containers.cpp race/race_test.cpp LINKS GTest::gtest_main)

@@ -41,6 +41,24 @@ class ManyCores(ProgramTest):
             broken[4000] = broken[6000] = "{nope}\n"
             self.assertEqual(self.report(2, "check", self.write("t", "".join(broken)))["line"], 4001)
 
+    def test_a_long_case_gets_the_same_verdict_wherever_its_fault_is(self):
+        steps = [{"op": "declare"}]
+        for number in range(6000):
+            steps += [{"op": "publish", "id": number}, {"op": "get", "ack": True, "got": number}]
+        steps = [{**step, "queue": "q"} for step in steps]
+        self.assertEqual(self.report(0, "check", self.write("t", lines(*steps)))["steps"], 12001)
+        for index in (10, 1000, 1002, 2002, 9000, 12000):
+            wrong = [*steps[:index], {**steps[index], "got": None}, *steps[index + 1:]]
+            for text in (lines(*wrong), lines(*steps, {"op": "reset"}, *wrong)):
+                violations = self.report(1, "check", self.write("t", text))["violations"]
+                self.assertEqual([violation["line"] for violation in violations], [text.count("\n") - 12000 + index])
+
+    def test_a_long_case_that_stops_being_plain_is_judged_to_its_end(self):
+        steps = [{"op": "declare"}, *({"op": "publish", "id": number} for number in range(9000)), {"op": "purge", "host": 1}]
+        for status, count in ((0, 0), (1, 9000)):
+            self.write("t", lines(*({**step, "queue": "q"} for step in [*steps, {"op": "count", "count": count}])))
+            self.assertEqual(self.mqspec(status, "check", "t").stderr, "warning: t:9002: ignoring the unknown field 'host'\n")
+
     def test_files_are_reported_in_the_order_given(self):
         names = [self.write(str(number), lines(*many_cases(300 if number == 0 else 1))) for number in range(9)]
         reports = self.mqspec(0, "check", "--json", *names).stdout.splitlines()

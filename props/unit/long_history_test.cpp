@@ -1,97 +1,14 @@
 // Histories that no interval method covers, and that are too long or too wide to search.
 #include <gtest/gtest.h>
 
-#include "oracle/drivers/local/local_targets.hpp"
-#include "oracle/format/trace/trace_writer.hpp"
 #include "oracle/run/check_file.hpp"
+#include "props/comparisons/blurred_run.hpp"
 
 namespace mqspec::oracle {
 namespace {
 
-struct Mix {
-  std::string name;
-  bool priorities = false;
-  bool partitions = false;
-  bool requeues = false;
-  bool pushes = false;
-  bool counts = false;
-  bool timeouts = false;
-  bool hides_partitions = false;
-  Number steps = 1500;
-  Number spread = 400;  ///< Of each interval, to either side. Steps are 100 apart.
-  std::uint64_t seed = 1;
-};
-
-/// A run of the simulator, with each step's interval spread over others.
-class BlurredRun {
- public:
-  explicit BlurredRun(const Mix& mix) : mix_(mix) {
-    const Declare declare{"q", 3, mix.partitions ? 4 : 1};
-    text = step_json({declare, model_.apply(declare)}).line();
-    for (const char* consumer : {"a", "b", "c"}) {
-      const Consume consume{"q", consumer, 2};
-      if (mix.pushes) text += step_json({consume, model_.apply(consume)}).line();
-    }
-    for (; now_ < 100 * mix.steps; now_ += 100) record(draw_command());
-  }
-
-  std::string text;
-
- private:
-  Command draw_command() {
-    if (!held_.empty() && held_.begin()->first < now_ && dice_.percent(40)) {
-      const bool requeues = mix_.requeues && dice_.percent(25);
-      return Settle{requeues ? Settlement::requeue : Settlement::ack, "q", held_.begin()->second};
-    }
-    if (mix_.counts && dice_.percent(5)) return Count{"q"};
-    const bool is_filling = now_ / 20'000 % 2 == 0;
-    if (dice_.percent(is_filling ? 60 : 30))
-      return Publish{"q", std::to_string(now_), mix_.priorities ? dice_.between(0, 3) : 0};
-    return Get{.queue = "q", .ack = !mix_.requeues};
-  }
-
-  void record(const Command& command) {
-    Entry entry;
-    entry.op = op_of(command);
-    entry.step = {command, model_.apply(command)};
-    Observation& seen = entry.step.observation;
-    const std::vector<Push> pushes = std::exchange(seen.pushed, {});
-    if (mix_.hides_partitions) {
-      seen.partition.reset();
-      if (seen.got) seen.got->partition.reset();
-    }
-    Number call = now_ - dice_.between(0, mix_.spread);
-    const Number returned = now_ + dice_.between(0, mix_.spread);
-    if (std::holds_alternative<Settle>(command)) {
-      call = std::max(call, held_.extract(held_.begin()).key() + 1);
-    } else if (mix_.timeouts && dice_.percent(1)) {
-      seen = {.error = Error::timeout};
-    }
-    if (seen.got && mix_.requeues) held_.emplace(returned, seen.got->id);
-    entry.call = call;
-    entry.returned = returned;
-    text += entry_json(entry).line();
-    for (const Push& push : pushes) record(push);
-  }
-
-  void record(const Push& push) {
-    Number& seen_at = last_push_to_[push.consumer];
-    seen_at = std::max(seen_at + 1, now_ + dice_.between(0, mix_.spread));
-    held_.emplace(seen_at, push.delivery.id);
-    Entry entry;
-    entry.op = Op::push;
-    entry.step = {Advance{}, {.pushed = {push}}};
-    entry.returned = seen_at;
-    text += entry_json(entry).line();
-  }
-
-  const Mix& mix_;
-  Simulator model_{{}, 1};
-  Dice dice_{mix_.seed};
-  Number now_ = 1000;
-  std::multimap<Number, Name> held_;  // By when the client saw it.
-  std::map<Name, Number> last_push_to_;
-};
+using props::blurred_run;
+using props::Mix;
 
 TEST(LongHistories, ThatAreLegalGetAPass) {
   for (const Mix& mix : {Mix{.name = "requeues", .priorities = true, .requeues = true},
@@ -99,7 +16,7 @@ TEST(LongHistories, ThatAreLegalGetAPass) {
                          Mix{.name = "pushes", .priorities = true, .requeues = true, .pushes = true},
                          Mix{.name = "counts", .priorities = true, .counts = true},
                          Mix{.name = "timeouts", .priorities = true, .requeues = true, .timeouts = true}}) {
-    const Report report = check_input(Input::from_text("history", BlurredRun(mix).text),
+    const Report report = check_input(Input::from_text("history", blurred_run(mix)),
                                       {.search_seconds = 600, .search_megabytes = 32});
     EXPECT_EQ(report.verdict, Verdict::conforms) << mix.name << ": " << report.reason;
   }
@@ -118,7 +35,7 @@ Verdict verdict_with_no_search(const std::string& text) {
 TEST(LongHistories, AsPeopleRecordThemNeedNoSearch) {
   for (Mix mix : as_people_record_them) {
     mix.steps = 10'000;
-    EXPECT_EQ(verdict_with_no_search(BlurredRun(mix).text), Verdict::conforms) << mix.name;
+    EXPECT_EQ(verdict_with_no_search(blurred_run(mix)), Verdict::conforms) << mix.name;
   }
 }
 
@@ -127,7 +44,7 @@ TEST(WideHistories, ThatAreLegalGetAPass) {
     mix.steps = 160;
     mix.spread = 2400;
     for (mix.seed = 1; mix.seed <= 10; ++mix.seed)
-      EXPECT_EQ(verdict_with_no_search(BlurredRun(mix).text), Verdict::conforms) << mix.name << mix.seed;
+      EXPECT_EQ(verdict_with_no_search(blurred_run(mix)), Verdict::conforms) << mix.name << mix.seed;
   }
 }
 
@@ -165,7 +82,7 @@ TEST(WideHistories, ThatOvertakeWithinATurnAreRefuted) {
 }
 
 TEST(LongHistories, WithAnImpossibleCountGetNone) {
-  const std::string text = BlurredRun({.name = "counts", .counts = true}).text +
+  const std::string text = blurred_run({.name = "counts", .counts = true}) +
                            R"({"op":"count","queue":"q","count":900,"call":90000,"return":90500})";
   const Report report =
       check_input(Input::from_text("history", text), {.search_seconds = 2, .search_megabytes = 32});
