@@ -31,6 +31,6 @@ int main(int count, char** words) {
     }
     std::cout << mix.name << ": " << verdicts[Verdict::conforms] << " conform, "
               << verdicts[Verdict::violates] << " violate, " << verdicts[Verdict::undecided]
-              << " undecided\n";
+              << " undecided\n" << std::flush;
   }
 }
