@@ -81,9 +81,9 @@ Finding settle_doubts(const ConcurrentCase& subject, const History& history, con
     }
     Finding finding = allowance.spend(1, [&](auto deadline) {
       const Budget budget{deadline, allowance.megabytes << 20U};
-      const std::optional<Finding> constructed =
-          construct_order(subject.profile, part, subject.slack_ms, budget);
-      return constructed ? *constructed : search_orders(subject.profile, part, subject.slack_ms, budget);
+      std::optional<Finding> found = construct_order(subject.profile, part, subject.slack_ms, budget);
+      if (!found) found = refute_one_message(subject.profile, part, budget);
+      return found ? *found : search_orders(subject.profile, part, subject.slack_ms, budget);
     });
     result.add(std::move(finding));
     if (result.verdict == Verdict::violates) break;

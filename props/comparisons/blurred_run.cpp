@@ -48,6 +48,7 @@ class BlurredRun {
     entry.op = op_of(command);
     entry.step = {command, model_.apply(command)};
     Observation& seen = entry.step.observation;
+    for_each_delivery(seen, [](Delivery& delivery) { delivery.sequence.reset(); });
     const std::vector<Push> pushes = std::exchange(seen.pushed, {});
     if (mix_.hides_partitions) {
       seen.partition.reset();

@@ -3,6 +3,7 @@
 #include "oracle/history/parts.hpp"
 #include "oracle/history/repair/flaw_removal.hpp"
 #include "oracle/history/repair/precedence.hpp"
+#include "oracle/history/repair/prompt_order.hpp"
 #include "oracle/history/repair/refutation.hpp"
 #include "oracle/history/repair/turns.hpp"
 
@@ -37,11 +38,11 @@ void follow_turns(const Timeline& timeline, const std::vector<Index>& turns, Tri
   }
 }
 
-std::optional<Finding> replay_in(const TrialOrder& order, const Timeline& timeline, const History& history,
+std::optional<Finding> replay_in(const std::vector<Index>& order, const Timeline& timeline, const History& history,
                                  const SetUp& set_up, const Profile& profile, const Name& queue) {
   Judge judge = judge_after_set_up(profile, set_up.steps, 0, {});
   Rank latest_call = 0;
-  for (const Index index : order.acts()) {
+  for (const Index index : order) {
     const Act& act = timeline.acts[index];
     Step step = act.other != nullptr ? act.other->step : step_of(history, queue, *act.event);
     if (act.other != nullptr) step.observation.pushed.clear();
@@ -76,16 +77,23 @@ std::optional<Finding> repair_order(const History& history, const SetUp& set_up,
   constexpr std::size_t few_guesses = 16;
   if (std::optional<Finding> finding = refutation(few_guesses)) return finding;
 
-  TrialOrder order(*timeline, profile, declaration);
-  const Deal deal = deal_turns(*timeline, declaration.partitions());
+  const auto share_of_the_time = [&](int parts, int of) {
+    const auto now = std::chrono::steady_clock::now();
+    return now + ((deadline - now) / of * parts);
+  };
+  const Deal deal = deal_turns(*timeline, declaration.partitions(), share_of_the_time(3, 4));
   if (deal.misfit && may_refute)
     return violated(describe_flaw(history, *timeline, {Flaw::Kind::turn, *deal.misfit}));
+  if (!deal.turns.empty()) {
+    const std::vector<Index> prompt = prompt_order(*timeline, deal.turns, declaration.partitions());
+    if (auto pass = replay_in(prompt, *timeline, history, set_up, profile, queue)) return pass;
+  }
+  TrialOrder order(*timeline, profile, declaration);
   follow_turns(*timeline, deal.turns, order);
-  const auto now = std::chrono::steady_clock::now();
   const bool is_refutable = may_refute && timeline->acts.size() <= Precedence::most_acts;
-  if (!remove_flaws(*timeline, order, is_refutable ? now + ((deadline - now) / 3) : deadline))
+  if (!remove_flaws(*timeline, order, is_refutable ? share_of_the_time(1, 3) : deadline))
     return refutation(SIZE_MAX);
-  return replay_in(order, *timeline, history, set_up, profile, queue);
+  return replay_in(order.acts(), *timeline, history, set_up, profile, queue);
 }
 
 }  // namespace mqspec::oracle

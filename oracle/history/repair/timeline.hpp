@@ -22,6 +22,8 @@ struct Act {
   const Event* event = nullptr;
   const OtherStep* other = nullptr;  ///< If there is no event.
 
+  [[nodiscard]] bool finds_it_empty() const { return needs == 0 && holder == no_index; }
+
   /// For an act that comes later in some order that respects the times.
   [[nodiscard]] bool must_precede(const Act& later) const {
     return interval.returned < later.interval.call || (message != no_index && message == later.message) ||

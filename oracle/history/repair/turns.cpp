@@ -1,21 +1,24 @@
-// Depth first, turn by turn. All that the past leaves behind is how soon each line can be clear.
+// Depth first, turn by turn. All that the past leaves behind is how soon each line can be clear,
+// and by when the queue must next be empty.
 #include "oracle/history/repair/turns.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
+#include "oracle/history/repair/dead_ends.hpp"
 #include "oracle/io/dice.hpp"
 
 namespace mqspec::oracle {
 namespace {
 
 constexpr std::size_t rounds_looked_back = 12;
+constexpr std::size_t longest_retreat = 256;
 
 std::uint64_t mark(std::uint64_t one, std::uint64_t other) { return Dice(one, other).below(SIZE_MAX); }
 
 class TurnDealer {
  public:
-  TurnDealer(const Timeline& timeline, Number partitions)
+  /// With `hasty`, it asks only whether that message can leave in time, which leaves few kinds of card.
+  TurnDealer(const Timeline& timeline, Number partitions, Index hasty = no_index)
       : timeline_(timeline),
         has_returns_(timeline.periods.size() > timeline.messages.size()),
         partitions_(static_cast<std::size_t>(partitions)) {
@@ -24,51 +27,64 @@ class TurnDealer {
       const TimelineMessage& message = timeline.messages[index];
       if (!message.takes_a_turn) continue;
       const Period& first = timeline.periods[message.periods.front()];
-      cards_.push_back({index, timeline.acts[first.arrival].interval, leaving_time(first),
+      Interval leaves = leaving_time(first);
+      if (hasty != no_index && index != hasty) {
+        const Rank by = leaving_time(timeline.periods[timeline.messages[hasty].periods.front()]).returned;
+        leaves = {leaves.call > by ? never : 0, never};
+      }
+      cards_.push_back({index, timeline.acts[first.arrival].interval, leaves,
                         levels.try_emplace(first.place.rank, levels.size()).first->second,
                         message.shown_partition});
     }
     std::ranges::sort(cards_, {},
                       [](const Card& card) { return std::pair(card.arrives.call, card.message); });
     clear_at_.resize(levels.size() * partitions_);
+    for (const Act& act : timeline.acts) {
+      if (act.finds_it_empty() && hasty == no_index) empties_.push_back(act.interval);
+    }
+    empties_.push_back({never, never});
+    std::ranges::sort(empties_, {}, &Interval::call);
+    for (std::size_t index = empties_.size() - 1; index-- > 0;)
+      empties_[index].returned = std::min(empties_[index].returned, empties_[index + 1].returned);
     for (Index card = 0; card <= cards_.size(); ++card)
       links_.push_back({card == 0 ? end() : card - 1, card == end() ? 0 : card + 1});
   }
 
-  Deal deal() {
-    constexpr std::size_t longest_retreat = 256;
-    const std::size_t patience = std::min<std::size_t>(cards_.size() * cards_.size() * 200, 1'000'000);
-    std::size_t dead_ends_left = 2 * patience + 20 * cards_.size();
+  Deal deal(std::chrono::steady_clock::time_point deadline) {
+    const bool can_try_all = cards_.size() <= longest_retreat && !has_returns_;
+    const std::size_t patience = std::min(cards_.size() * cards_.size() * 200, 8'000'000 / (clear_at_.size() + 4)) * (can_try_all ? 16 : 1);
     std::size_t furthest = 0;
     Index furthest_left = 0;
     std::size_t next_option = 0;
     for (std::size_t dead_ends = 0; dealt_.size() < cards_.size();) {
       list_options();
-      if (next_option < options_.size() && (next_option > 0 || !failed_.contains(fingerprint()))) {
+      const bool is_ruled_out = next_option == 0 && !options_.empty() && failed_.rule_out(fingerprint(), times());
+      if (next_option < options_.size() && !is_ruled_out) {
         take(options_[next_option], next_option);
         next_option = 0;
         if (dealt_.size() > furthest) {
           dead_ends = 0;
+          failed_.forget_if_many();
           furthest_left = links_[end()].next;
         }
         furthest = std::max(furthest, dealt_.size());
       } else if (dealt_.empty() && lenient_turns_.empty() && !has_returns_ && !has_skipped_cards_) {
         return {{}, cards_[furthest_left].message};
-      } else if (--dead_ends_left == 0) {
+      } else if (dead_ends % 64 == 0 && std::chrono::steady_clock::now() > deadline) {
         break;
       } else if (dealt_.empty() || ++dead_ends > patience || furthest > dealt_.size() + longest_retreat) {
         lenient_turns_.insert(furthest);
         failed_.clear();
         dead_ends = next_option = 0;
       } else {
-        failed_.insert(fingerprint());
+        if (next_option > 0) failed_.add(fingerprint(), earliest_equal_times());
         next_option = take_back() + 1;
       }
     }
     std::vector<Index> messages;
     messages.reserve(dealt_.size());
     for (const Dealt& dealt : dealt_) messages.push_back(cards_[dealt.card].message);
-    return {std::move(messages)};
+    return {std::move(messages), {}, dealt_.size() < cards_.size()};
   }
 
  private:
@@ -79,15 +95,21 @@ class TurnDealer {
     Index level;
     std::optional<Number> partition;
 
-    /// Once it can be published.
-    [[nodiscard]] std::tuple<Rank, Rank, Rank, Index, std::optional<Number>> what_matters() const {
-      return {arrives.returned, leaves.call, leaves.returned, level, partition};
+    [[nodiscard]] std::uint64_t lateness() const {
+      return std::uint64_t{arrives.call} + arrives.returned + leaves.call + leaves.returned;
+    }
+    /// Of two such that can both be published, the one that is due sooner may as well go first.
+    [[nodiscard]] bool is_like(const Card& other) const {
+      return leaves.call == other.leaves.call && leaves.returned == other.leaves.returned &&
+             level == other.level && partition == other.partition;
     }
   };
   struct Dealt {
     Index card;
     std::size_t option;
     Rank clear_at;  ///< Of its line, before it.
+    Rank all_clear_at;  ///< With it.
+    Index empties_met;
   };
   struct Links {
     Index previous;
@@ -120,6 +142,14 @@ class TurnDealer {
     return period.delivery == no_index ? Interval{never, never} : timeline_.acts[period.delivery].interval;
   }
 
+  [[nodiscard]] Rank all_clear_at() const { return dealt_.empty() ? 0 : dealt_.back().all_clear_at; }
+
+  /// The queue can be empty from when all lines are clear until the next publish is due.
+  void meet_empties(Rank next_publish_by) {
+    empties_met_ = dealt_.empty() ? 0 : dealt_.back().empties_met;
+    while (all_clear_at() < next_publish_by && empties_[empties_met_].call < next_publish_by) ++empties_met_;
+  }
+
   /// Those that can be published next and fit this turn's partition, the likeliest first.
   void list_options() {
     constexpr std::size_t most_looked_at = 64;
@@ -131,8 +161,9 @@ class TurnDealer {
       deadline = std::min(deadline, cards_[card].arrives.returned);
       options_.push_back(card);
     }
+    meet_empties(deadline);
     has_skipped_cards_ = has_skipped_cards_ || options_.size() == most_looked_at;
-    std::ranges::sort(options_, {}, [&](Index card) { return cards_[card].message; });
+    std::ranges::sort(options_, {}, [&](Index card) { return std::pair(cards_[card].lateness(), card); });
     if (lenient_turns_.contains(dealt_.size())) return;
     const auto fits_nowhere = [&](Index card) {
       const std::span<const Rank> lines =
@@ -144,15 +175,51 @@ class TurnDealer {
     const auto turn = static_cast<Number>(dealt_.size() % partitions_);
     std::erase_if(options_, [&](Index card) {
       return cards_[card].partition.value_or(turn) != turn ||
-             soonest_leave(cards_[card]) > cards_[card].leaves.returned;
+             soonest_leave(cards_[card]) > std::min(cards_[card].leaves.returned, empties_[empties_met_].returned);
     });
-    const auto are_alike = [&](Index one, Index other) {
-      return !has_returns_ && cards_[one].what_matters() == cards_[other].what_matters();
-    };
-    options_.erase(std::unique(options_.begin(), options_.end(), are_alike), options_.end());
+    if (!has_returns_) keep_one_of_a_kind();
   }
 
-  /// Of the cards that are left, the lines, and the messages that have yet to come back to them.
+  void keep_one_of_a_kind() {
+    auto kept = options_.begin();
+    for (const Index card : options_) {
+      const auto like = std::find_if(options_.begin(), kept, [&](Index other) { return cards_[card].is_like(cards_[other]); });
+      if (like == kept) {
+        *kept++ = card;
+      } else if (cards_[card].arrives.returned < cards_[*like].arrives.returned) {
+        *like = card;
+      }
+    }
+    options_.erase(kept, options_.end());
+  }
+
+  std::span<const Rank> times() {
+    times_ = clear_at_;
+    times_.insert(times_.end(), {all_clear_at(), never - empties_[empties_met_].returned});
+    return times_;
+  }
+
+  /// The earliest times with the same future. A line's matters only through the cards that it keeps out.
+  std::span<const Rank> earliest_equal_times() {
+    constexpr std::size_t most_looked_at = 256;
+    if (has_returns_) return times();
+    times_.assign(clear_at_.size(), 0);
+    std::size_t looked_at = 0;
+    for (Index card = links_[end()].next; card != end() && cards_[card].arrives.call < all_clear_at();
+         card = links_[card].next) {
+      if (++looked_at > most_looked_at) return times();
+      const Rank leaves_by = cards_[card].leaves.returned;
+      const std::size_t first = cards_[card].level * partitions_;
+      for (std::size_t line = first; leaves_by < all_clear_at() && line < first + partitions_; ++line) {
+        if (leaves_by < clear_at_[line]) times_[line] = std::max(times_[line], leaves_by + 1);
+      }
+    }
+    const Interval empty = empties_[empties_met_];
+    times_.insert(times_.end(), {all_clear_at() > empty.call ? all_clear_at() : 0, never - empty.returned});
+    return times_;
+  }
+
+  /// Of the cards that are left, and the messages that have yet to come back to their lines.
   [[nodiscard]] std::uint64_t fingerprint() const {
     std::uint64_t fingerprint = fingerprint_;
     for (std::size_t turn = dealt_.size() - std::min(dealt_.size(), rounds_looked_back * partitions_);
@@ -168,14 +235,15 @@ class TurnDealer {
 
   void set_line(Index card, Rank clear_at) {
     const std::size_t line = line_for(cards_[card]);
-    fingerprint_ ^= mark(0, card) ^ mark(line + 1, clear_at_[line]) ^ mark(line + 1, clear_at);
+    fingerprint_ ^= mark(0, card);
     clear_at_[line] = clear_at;
   }
 
   void take(Index card, std::size_t option) {
     const Rank before = clear_at_[line_for(cards_[card])];
-    set_line(card, std::min(soonest_leave(cards_[card]), cards_[card].leaves.returned));
-    dealt_.push_back({card, option, before});
+    const Rank after = std::min(soonest_leave(cards_[card]), cards_[card].leaves.returned);
+    set_line(card, after);
+    dealt_.push_back({card, option, before, std::max(all_clear_at(), after), empties_met_});
     links_[links_[card].previous].next = links_[card].next;
     links_[links_[card].next].previous = links_[card].previous;
   }
@@ -195,17 +263,28 @@ class TurnDealer {
   std::vector<Card> cards_;
   std::vector<Links> links_;  // A ring of the cards that are left, through `end()`.
   std::vector<Rank> clear_at_;
+  std::vector<Interval> empties_;  // By call, each with the first return from there on.
+  Index empties_met_ = 0;
+  std::vector<Rank> times_;
   std::vector<Dealt> dealt_;
   std::vector<Index> options_;
   std::set<std::size_t> lenient_turns_;  // No way past these was found, so any card will do.
   std::uint64_t fingerprint_ = 0;
-  std::unordered_set<std::uint64_t> failed_;
+  DeadEnds failed_;
 };
 
 }  // namespace
 
-Deal deal_turns(const Timeline& timeline, Number partitions) {
-  return TurnDealer(timeline, partitions).deal();
+Deal deal_turns(const Timeline& timeline, Number partitions, std::chrono::steady_clock::time_point deadline) {
+  if (timeline.messages.size() <= longest_retreat && timeline.periods.size() == timeline.messages.size()) {
+    const auto now = std::chrono::steady_clock::now();
+    Deal quick = TurnDealer(timeline, partitions).deal(now + ((deadline - now) / 50));
+    if (!quick.has_given_up) return quick;
+    for (Index message = 0; message < timeline.messages.size(); ++message) {
+      if (TurnDealer(timeline, partitions, message).deal(deadline).misfit) return {{}, message};
+    }
+  }
+  return TurnDealer(timeline, partitions).deal(deadline);
 }
 
 }  // namespace mqspec::oracle
