@@ -30,7 +30,7 @@ int main(int count, char** words) {
         std::ofstream(mix.name + '-' + std::to_string(mix.seed) + ".jsonl") << text;
     }
     std::cout << mix.name << ": " << verdicts[Verdict::conforms] << " conform, "
-              << verdicts[Verdict::violates] << " violate, " << verdicts[Verdict::undecided]
-              << " undecided\n" << std::flush;
+              << verdicts[Verdict::violates] << " violate, " << verdicts[Verdict::undecided] << " undecided\n"
+              << std::flush;
   }
 }

@@ -60,8 +60,7 @@ Judge judge_after_set_up(const Profile& profile, const std::vector<Step>& set_up
 std::optional<Finding> construct_order(const Profile& profile, const Part& part, Number slack_ms,
                                        const Budget& budget);
 // search_apart.cpp: a violation that the steps of one message show by themselves.
-std::optional<Finding> refute_one_message(const Profile& profile, const Part& part,
-                                          const Budget& budget);
+std::optional<Finding> refute_one_message(const Profile& profile, const Part& part, const Budget& budget);
 // search.cpp: tries every order, within the budget.
 Finding search_orders(const Profile& profile, const Part& part, Number slack_ms, const Budget& budget);
 

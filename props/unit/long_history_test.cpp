@@ -48,6 +48,31 @@ TEST(WideHistories, ThatAreLegalGetAPass) {
   }
 }
 
+TEST(LongHistories, OfBusyClientsGetAPass) {
+  for (Mix mix : as_people_record_them) {
+    mix.steps = 20'000;
+    mix.clients = 8;
+    mix.spread = 800;
+    EXPECT_EQ(verdict_with_no_search(blurred_run(mix)), Verdict::conforms) << mix.name;
+  }
+}
+
+TEST(WideHistories, OfBusyClientsGetAVerdictAlsoWhenChanged) {
+  for (Mix mix : as_people_record_them) {
+    mix.steps = 200;
+    mix.clients = 24;
+    mix.spread = 2400;
+    mix.is_changed = true;
+    std::map<Verdict, int> verdicts;
+    for (mix.seed = 1; mix.seed <= 200; ++mix.seed) {
+      const Input history = Input::from_text("history", blurred_run(mix));
+      ++verdicts[check_input(history, {.search_seconds = 600, .search_megabytes = 16}).verdict];
+    }
+    EXPECT_EQ(verdicts[Verdict::conforms] + verdicts[Verdict::violates], 200) << mix.name;
+    EXPECT_GT(std::min(verdicts[Verdict::conforms], verdicts[Verdict::violates]), 0) << mix.name;
+  }
+}
+
 std::string timed(const std::string& fields, int call, int returned) {
   return R"({"queue":"q","op":)" + fields + R"(,"call":)" + std::to_string(call) + R"(,"return":)" +
          std::to_string(returned) + "}\n";
@@ -67,6 +92,17 @@ TEST(WideHistories, WhoseCountsFallWithoutADeliveryAreRefuted) {
   };
   EXPECT_EQ(verdict("24"), Verdict::conforms);
   EXPECT_EQ(verdict("23"), Verdict::violates);
+}
+
+TEST(WideHistories, WithAnAckBeforeItsDeliveryAreRefuted) {
+  const auto verdict = [](int acked_at) {
+    const std::string text =
+        burst(1) + timed(R"("ack","id":7)", acked_at, acked_at + 1) + timed(R"("get","got":7)", 40, 50);
+    return check_input(Input::from_text("history", text), {.search_seconds = 600, .search_megabytes = 1})
+        .verdict;
+  };
+  EXPECT_EQ(verdict(45), Verdict::conforms);
+  EXPECT_EQ(verdict(30), Verdict::violates);
 }
 
 TEST(WideHistories, ThatOvertakeWithinATurnAreRefuted) {

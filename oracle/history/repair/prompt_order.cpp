@@ -5,7 +5,8 @@
 
 namespace mqspec::oracle {
 
-std::vector<Index> prompt_order(const Timeline& timeline, const std::vector<Index>& turns, Number partitions) {
+std::vector<Index> prompt_order(const Timeline& timeline, const std::vector<Index>& turns,
+                                Number partitions) {
   const std::vector<Act>& acts = timeline.acts;
   std::vector<std::pair<Rank, std::size_t>> moments;  // Ties go in the order in which they were settled.
   std::vector<Index> empties;
@@ -16,7 +17,8 @@ std::vector<Index> prompt_order(const Timeline& timeline, const std::vector<Inde
   std::ranges::sort(empties, {}, [&](Index act) { return acts[act].interval.call; });
   std::vector<Rank> publish_by(turns.size() + 1, never);
   for (std::size_t turn = turns.size(); turn-- > 0;)
-    publish_by[turn] = std::min(publish_by[turn + 1], acts[timeline.publish_of(turns[turn])].interval.returned);
+    publish_by[turn] =
+        std::min(publish_by[turn + 1], acts[timeline.publish_of(turns[turn])].interval.returned);
 
   std::size_t settled = 0;
   const auto settle = [&](Index act, Rank not_before) {

@@ -38,8 +38,9 @@ void follow_turns(const Timeline& timeline, const std::vector<Index>& turns, Tri
   }
 }
 
-std::optional<Finding> replay_in(const std::vector<Index>& order, const Timeline& timeline, const History& history,
-                                 const SetUp& set_up, const Profile& profile, const Name& queue) {
+std::optional<Finding> replay_in(const std::vector<Index>& order, const Timeline& timeline,
+                                 const History& history, const SetUp& set_up, const Profile& profile,
+                                 const Name& queue) {
   Judge judge = judge_after_set_up(profile, set_up.steps, 0, {});
   Rank latest_call = 0;
   for (const Index index : order) {

@@ -19,7 +19,8 @@ bool shows_a_later_delivery(const Event& one, const Event& other) {
 /// Pushes are not, since each has its place in a stream.
 bool are_alike(const Event& one, const Event& other) {
   const auto content = [](const Event& event) {
-    return std::tuple(event.op, event.delivery_count, bool{event.shows_flag}, bool{event.redelivered}, bool{event.acks});
+    return std::tuple(event.op, event.delivery_count, bool{event.shows_flag}, bool{event.redelivered},
+                      bool{event.acks});
   };
   return one.op != Op::push && content(one) == content(other);
 }
@@ -97,19 +98,23 @@ class TimelineMaker {
   }
 
   /// Whether the first of `now` has to come before the others, with one of `then` between, or may as well.
-  [[nodiscard]] bool is_the_only_choice(std::span<const Event*> now, std::span<const Event*> then, Rank not_before) const {
+  [[nodiscard]] bool is_the_only_choice(std::span<const Event*> now, std::span<const Event*> then,
+                                        Rank not_before) const {
     if (now.size() + then.size() > Precedence::most_acts) return false;
     Interval soonest{never, never};
     for (const Event* event : then)
       soonest = {std::min(soonest.call, when(event).call), std::min(soonest.returned, when(event).returned)};
     const Event* first = now.front();
     const Rank deadline = when(first).returned;
-    return deadline < soonest.call || std::ranges::all_of(now.subspan(1), [&](const Event* rival) {
-             const bool is_no_sooner = std::max(not_before, when(rival).call) >= when(first).call &&
-                                       when(rival).returned >= deadline;
-             return removes(rival) || when(rival).call > std::min(deadline, soonest.returned) ||
-                    shows_a_later_delivery(*rival, *first) || (is_no_sooner && are_alike(*first, *rival));
-           });
+    return deadline < soonest.call ||
+           std::ranges::all_of(
+               now.subspan(1),
+               [&](const Event* rival) {
+                 const bool is_no_sooner = std::max(not_before, when(rival).call) >= when(first).call &&
+                                           when(rival).returned >= deadline;
+                 return removes(rival) || when(rival).call > std::min(deadline, soonest.returned) ||
+                        shows_a_later_delivery(*rival, *first) || (is_no_sooner && are_alike(*first, *rival));
+               });
   }
 
   /// Deliveries and settles take turns after the publish.
@@ -129,7 +134,8 @@ class TimelineMaker {
                      .ready_change = 1,
                      .is_publish = true,
                      .event = events.front()});
-    for (Rank not_before = when(events.front()).call; !now.empty(); now = std::exchange(then, now.subspan(1))) {
+    for (Rank not_before = when(events.front()).call; !now.empty();
+         now = std::exchange(then, now.subspan(1))) {
       choose_next(now, then.empty() ? never : when(then.front()).returned,
                   acts_.back().event == events.front());
       is_certain_ = is_certain_ && is_the_only_choice(now, then, not_before);

@@ -3,6 +3,7 @@
 #include "oracle/history/repair/turns.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "oracle/history/repair/dead_ends.hpp"
 #include "oracle/io/dice.hpp"
@@ -17,8 +18,7 @@ std::uint64_t mark(std::uint64_t one, std::uint64_t other) { return Dice(one, ot
 
 class TurnDealer {
  public:
-  /// With `hasty`, it asks only whether that message can leave in time, which leaves few kinds of card.
-  TurnDealer(const Timeline& timeline, Number partitions, Index hasty = no_index)
+  TurnDealer(const Timeline& timeline, Number partitions)
       : timeline_(timeline),
         has_returns_(timeline.periods.size() > timeline.messages.size()),
         partitions_(static_cast<std::size_t>(partitions)) {
@@ -27,20 +27,19 @@ class TurnDealer {
       const TimelineMessage& message = timeline.messages[index];
       if (!message.takes_a_turn) continue;
       const Period& first = timeline.periods[message.periods.front()];
-      Interval leaves = leaving_time(first);
-      if (hasty != no_index && index != hasty) {
-        const Rank by = leaving_time(timeline.periods[timeline.messages[hasty].periods.front()]).returned;
-        leaves = {leaves.call > by ? never : 0, never};
-      }
-      cards_.push_back({index, timeline.acts[first.arrival].interval, leaves,
+      cards_.push_back({index, timeline.acts[first.arrival].interval, leaving_time(first),
                         levels.try_emplace(first.place.rank, levels.size()).first->second,
                         message.shown_partition});
     }
     std::ranges::sort(cards_, {},
                       [](const Card& card) { return std::pair(card.arrives.call, card.message); });
+    is_dealt_.resize(cards_.size());
+    by_leaving_.resize(cards_.size());
+    std::iota(by_leaving_.begin(), by_leaving_.end(), 0);
+    std::ranges::sort(by_leaving_, {}, [&](Index card) { return cards_[card].leaves.returned; });
     clear_at_.resize(levels.size() * partitions_);
     for (const Act& act : timeline.acts) {
-      if (act.finds_it_empty() && hasty == no_index) empties_.push_back(act.interval);
+      if (act.finds_it_empty()) empties_.push_back(act.interval);
     }
     empties_.push_back({never, never});
     std::ranges::sort(empties_, {}, &Interval::call);
@@ -52,13 +51,17 @@ class TurnDealer {
 
   Deal deal(std::chrono::steady_clock::time_point deadline) {
     const bool can_try_all = cards_.size() <= longest_retreat && !has_returns_;
-    const std::size_t patience = std::min(cards_.size() * cards_.size() * 200, 8'000'000 / (clear_at_.size() + 4)) * (can_try_all ? 16 : 1);
+    const std::size_t patience =
+        std::min(cards_.size() * cards_.size() * 200, 8'000'000 / (clear_at_.size() + 4)) *
+        (can_try_all ? 16 : 1);
+    constexpr std::size_t restart_after = 4096;
     std::size_t furthest = 0;
     Index furthest_left = 0;
     std::size_t next_option = 0;
     for (std::size_t dead_ends = 0; dealt_.size() < cards_.size();) {
       list_options();
-      const bool is_ruled_out = next_option == 0 && !options_.empty() && failed_.rule_out(fingerprint(), times());
+      const bool is_ruled_out =
+          next_option == 0 && !options_.empty() && failed_.rule_out(fingerprint(), times());
       if (next_option < options_.size() && !is_ruled_out) {
         take(options_[next_option], next_option);
         next_option = 0;
@@ -76,6 +79,9 @@ class TurnDealer {
         lenient_turns_.insert(furthest);
         failed_.clear();
         dead_ends = next_option = 0;
+      } else if (can_try_all && dead_ends % restart_after == 0) {
+        start_again_in_another_order();
+        next_option = 0;
       } else {
         if (next_option > 0) failed_.add(fingerprint(), earliest_equal_times());
         next_option = take_back() + 1;
@@ -84,7 +90,7 @@ class TurnDealer {
     std::vector<Index> messages;
     messages.reserve(dealt_.size());
     for (const Dealt& dealt : dealt_) messages.push_back(cards_[dealt.card].message);
-    return {std::move(messages), {}, dealt_.size() < cards_.size()};
+    return {std::move(messages)};
   }
 
  private:
@@ -94,9 +100,10 @@ class TurnDealer {
     Interval leaves;
     Index level;
     std::optional<Number> partition;
+    std::size_t handicap = 0;
 
     [[nodiscard]] std::uint64_t lateness() const {
-      return std::uint64_t{arrives.call} + arrives.returned + leaves.call + leaves.returned;
+      return std::uint64_t{arrives.call} + arrives.returned + leaves.call + leaves.returned + handicap;
     }
     /// Of two such that can both be published, the one that is due sooner may as well go first.
     [[nodiscard]] bool is_like(const Card& other) const {
@@ -107,9 +114,10 @@ class TurnDealer {
   struct Dealt {
     Index card;
     std::size_t option;
-    Rank clear_at;  ///< Of its line, before it.
+    Rank clear_at;      ///< Of its line, before it.
     Rank all_clear_at;  ///< With it.
     Index empties_met;
+    Index first_to_leave;  ///< Of those left before it, in `by_leaving_`.
   };
   struct Links {
     Index previous;
@@ -144,6 +152,12 @@ class TurnDealer {
 
   [[nodiscard]] Rank all_clear_at() const { return dealt_.empty() ? 0 : dealt_.back().all_clear_at; }
 
+  [[nodiscard]] Index first_to_leave() const {
+    Index place = dealt_.empty() ? 0 : dealt_.back().first_to_leave;
+    while (is_dealt_[by_leaving_[place]]) ++place;
+    return place;
+  }
+
   /// The queue can be empty from when all lines are clear until the next publish is due.
   void meet_empties(Rank next_publish_by) {
     empties_met_ = dealt_.empty() ? 0 : dealt_.back().empties_met;
@@ -171,11 +185,13 @@ class TurnDealer {
       return std::ranges::none_of(lines,
                                   [&](Rank clear_at) { return clear_at <= cards_[card].leaves.returned; });
     };
-    if (std::ranges::any_of(options_, fits_nowhere)) options_.clear();
+    if (fits_nowhere(by_leaving_[first_to_leave()]) || std::ranges::any_of(options_, fits_nowhere))
+      options_.clear();
     const auto turn = static_cast<Number>(dealt_.size() % partitions_);
     std::erase_if(options_, [&](Index card) {
       return cards_[card].partition.value_or(turn) != turn ||
-             soonest_leave(cards_[card]) > std::min(cards_[card].leaves.returned, empties_[empties_met_].returned);
+             soonest_leave(cards_[card]) >
+                 std::min(cards_[card].leaves.returned, empties_[empties_met_].returned);
     });
     if (!has_returns_) keep_one_of_a_kind();
   }
@@ -183,7 +199,8 @@ class TurnDealer {
   void keep_one_of_a_kind() {
     auto kept = options_.begin();
     for (const Index card : options_) {
-      const auto like = std::find_if(options_.begin(), kept, [&](Index other) { return cards_[card].is_like(cards_[other]); });
+      const auto like = std::find_if(options_.begin(), kept,
+                                     [&](Index other) { return cards_[card].is_like(cards_[other]); });
       if (like == kept) {
         *kept++ = card;
       } else if (cards_[card].arrives.returned < cards_[*like].arrives.returned) {
@@ -243,14 +260,23 @@ class TurnDealer {
     const Rank before = clear_at_[line_for(cards_[card])];
     const Rank after = std::min(soonest_leave(cards_[card]), cards_[card].leaves.returned);
     set_line(card, after);
-    dealt_.push_back({card, option, before, std::max(all_clear_at(), after), empties_met_});
+    dealt_.push_back({card, option, before, std::max(all_clear_at(), after), empties_met_, first_to_leave()});
+    is_dealt_[card] = true;
     links_[links_[card].previous].next = links_[card].next;
     links_[links_[card].next].previous = links_[card].previous;
+  }
+
+  /// An early mistake can take for ever to undo. The dead ends are kept, so no work is lost.
+  void start_again_in_another_order() {
+    while (!dealt_.empty()) take_back();
+    const std::size_t most = std::size_t{16} << dice_.below(6);
+    for (Card& card : cards_) card.handicap = dice_.below(most);
   }
 
   std::size_t take_back() {
     const Dealt last = dealt_.back();
     dealt_.pop_back();
+    is_dealt_[last.card] = false;
     set_line(last.card, last.clear_at);
     links_[links_[last.card].previous].next = links_[links_[last.card].next].previous = last.card;
     return last.option;
@@ -262,6 +288,8 @@ class TurnDealer {
   std::size_t partitions_;
   std::vector<Card> cards_;
   std::vector<Links> links_;  // A ring of the cards that are left, through `end()`.
+  std::vector<bool> is_dealt_;
+  std::vector<Index> by_leaving_;
   std::vector<Rank> clear_at_;
   std::vector<Interval> empties_;  // By call, each with the first return from there on.
   Index empties_met_ = 0;
@@ -271,19 +299,12 @@ class TurnDealer {
   std::set<std::size_t> lenient_turns_;  // No way past these was found, so any card will do.
   std::uint64_t fingerprint_ = 0;
   DeadEnds failed_;
+  Dice dice_{1};
 };
 
 }  // namespace
 
 Deal deal_turns(const Timeline& timeline, Number partitions, std::chrono::steady_clock::time_point deadline) {
-  if (timeline.messages.size() <= longest_retreat && timeline.periods.size() == timeline.messages.size()) {
-    const auto now = std::chrono::steady_clock::now();
-    Deal quick = TurnDealer(timeline, partitions).deal(now + ((deadline - now) / 50));
-    if (!quick.has_given_up) return quick;
-    for (Index message = 0; message < timeline.messages.size(); ++message) {
-      if (TurnDealer(timeline, partitions, message).deal(deadline).misfit) return {{}, message};
-    }
-  }
   return TurnDealer(timeline, partitions).deal(deadline);
 }
 

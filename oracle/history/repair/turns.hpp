@@ -10,10 +10,10 @@ namespace mqspec::oracle {
 struct Deal {
   std::vector<Index> turns;       ///< The messages that take a turn, or the first few if the search gives up.
   std::optional<Index> misfit{};  ///< If no order is possible, a message that none got past.
-  bool has_given_up = false;
 };
 
-/// It heeds only the times of publishes, deliveries, returns and empty gets, and the partitions that are shown.
+/// It heeds only the times of publishes, deliveries, returns and empty gets, and the partitions that are
+/// shown.
 Deal deal_turns(const Timeline& timeline, Number partitions, std::chrono::steady_clock::time_point deadline);
 
 }  // namespace mqspec::oracle
