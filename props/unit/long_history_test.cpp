@@ -73,6 +73,25 @@ TEST(WideHistories, OfBusyClientsGetAVerdictAlsoWhenChanged) {
   }
 }
 
+// A delivery limit that is never reached leaves a history to the stages that replay it on the model.
+TEST(NarrowHistories, GetTheVerdictThatASearchGives) {
+  for (Mix mix : as_people_record_them) {
+    mix.steps = 26;
+    mix.clients = 4;
+    mix.spread = 400;
+    mix.is_changed = true;
+    int violations = 0;
+    for (mix.seed = 1; mix.seed <= 150; ++mix.seed) {
+      std::string text = blurred_run(mix);
+      const Verdict quick = check_input(Input::from_text("history", text), {.search_seconds = 600}).verdict;
+      text.insert(1, R"("delivery_limit":99,)");
+      EXPECT_EQ(quick, check_input(Input::from_text("history", text), {.search_seconds = 600}).verdict) << text;
+      violations += quick == Verdict::violates ? 1 : 0;
+    }
+    EXPECT_GT(violations, 10) << mix.name;
+  }
+}
+
 std::string timed(const std::string& fields, int call, int returned) {
   return R"({"queue":"q","op":)" + fields + R"(,"call":)" + std::to_string(call) + R"(,"return":)" +
          std::to_string(returned) + "}\n";

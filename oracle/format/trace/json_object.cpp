@@ -16,11 +16,11 @@ namespace {
 
 using JsonType = simdjson::dom::element_type;
 
-constexpr std::size_t slot_count = std::bit_ceil(4 * field_names.size());
+constexpr std::size_t slot_count = std::bit_ceil(16 * field_names.size());
 
 constexpr std::size_t key_slot(std::string_view key) {
   const auto code = [](char letter) { return std::size_t{static_cast<unsigned char>(letter)}; };
-  return ((code(key.front()) * 31) + (code(key.back()) * 7) + (key.size() * 13)) % slot_count;
+  return ((code(key.front()) * 131) + (code(key.back()) * 17) + key.size()) % slot_count;
 }
 
 /// An open hash table of the exact spellings: field index plus one.
@@ -193,16 +193,17 @@ std::size_t convert_word(Field field, Json json, Words words) {
 [[gnu::flatten]] void JsonObject::load(simdjson::dom::object object) {
   present_ = null_ = taken_ = {};
   unknown_keys_.clear();
-  for (const auto [key, value] : object) {
+  for (auto member = object.begin(), end = object.end(); member != end; ++member) {
+    const std::string_view key = member.key();
     const Field field = find_field(key);
     if (field == no_field) {
-      if (!value.is_null()) unknown_keys_.push_back(key);
+      if (!member.value().is_null()) unknown_keys_.push_back(key);
       continue;
     }
-    if (present_[field.index()]) require_the_same(field, key, values_[field.index()], value);
+    if (present_[field.index()]) require_the_same(field, key, values_[field.index()], member.value());
     present_[field.index()] = true;
-    null_[field.index()] = value.is_null();
-    values_[field.index()] = value;
+    null_[field.index()] = member.value().is_null();
+    values_[field.index()] = member.value();
   }
 }
 

@@ -60,6 +60,9 @@ struct Timeline {
   /// Nothing was guessed or left out, so that if no order of the acts fits, no order of the steps does.
   bool is_certain = true;
 
+  [[nodiscard]] Interval leaving_time(const Period& period) const {
+    return period.delivery == no_index ? Interval{never, never} : acts[period.delivery].interval;
+  }
   [[nodiscard]] Index publish_of(Index message) const {
     return periods[messages[message].periods.front()].arrival;
   }

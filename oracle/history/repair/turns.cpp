@@ -3,9 +3,9 @@
 #include "oracle/history/repair/turns.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "oracle/history/repair/dead_ends.hpp"
+#include "oracle/history/repair/deck.hpp"
 #include "oracle/io/dice.hpp"
 
 namespace mqspec::oracle {
@@ -14,30 +14,15 @@ namespace {
 constexpr std::size_t rounds_looked_back = 12;
 constexpr std::size_t longest_retreat = 256;
 
-std::uint64_t mark(std::uint64_t one, std::uint64_t other) { return Dice(one, other).below(SIZE_MAX); }
-
 class TurnDealer {
  public:
   TurnDealer(const Timeline& timeline, Number partitions)
       : timeline_(timeline),
         has_returns_(timeline.periods.size() > timeline.messages.size()),
-        partitions_(static_cast<std::size_t>(partitions)) {
-    std::map<Number, Index> levels;
-    for (Index index = 0; index < timeline.messages.size(); ++index) {
-      const TimelineMessage& message = timeline.messages[index];
-      if (!message.takes_a_turn) continue;
-      const Period& first = timeline.periods[message.periods.front()];
-      cards_.push_back({index, timeline.acts[first.arrival].interval, leaving_time(first),
-                        levels.try_emplace(first.place.rank, levels.size()).first->second,
-                        message.shown_partition});
-    }
-    std::ranges::sort(cards_, {},
-                      [](const Card& card) { return std::pair(card.arrives.call, card.message); });
-    is_dealt_.resize(cards_.size());
-    by_leaving_.resize(cards_.size());
-    std::iota(by_leaving_.begin(), by_leaving_.end(), 0);
-    std::ranges::sort(by_leaving_, {}, [&](Index card) { return cards_[card].leaves.returned; });
-    clear_at_.resize(levels.size() * partitions_);
+        partitions_(static_cast<std::size_t>(partitions)),
+        cards_(timeline),
+        handicaps_(cards_.size()),
+        clear_at_(cards_.levels() * partitions_) {
     for (const Act& act : timeline.acts) {
       if (act.finds_it_empty()) empties_.push_back(act.interval);
     }
@@ -45,14 +30,12 @@ class TurnDealer {
     std::ranges::sort(empties_, {}, &Interval::call);
     for (std::size_t index = empties_.size() - 1; index-- > 0;)
       empties_[index].returned = std::min(empties_[index].returned, empties_[index + 1].returned);
-    for (Index card = 0; card <= cards_.size(); ++card)
-      links_.push_back({card == 0 ? end() : card - 1, card == end() ? 0 : card + 1});
   }
 
   Deal deal(std::chrono::steady_clock::time_point deadline) {
     const bool can_try_all = cards_.size() <= longest_retreat && !has_returns_;
     const std::size_t patience =
-        std::min(cards_.size() * cards_.size() * 200, 8'000'000 / (clear_at_.size() + 4)) *
+        std::min(std::size_t{200} * cards_.size() * cards_.size(), 8'000'000 / (clear_at_.size() + 4)) *
         (can_try_all ? 16 : 1);
     constexpr std::size_t restart_after = 4096;
     std::size_t furthest = 0;
@@ -68,7 +51,7 @@ class TurnDealer {
         if (dealt_.size() > furthest) {
           dead_ends = 0;
           failed_.forget_if_many();
-          furthest_left = links_[end()].next;
+          furthest_left = cards_.first();
         }
         furthest = std::max(furthest, dealt_.size());
       } else if (dealt_.empty() && lenient_turns_.empty() && !has_returns_ && !has_skipped_cards_) {
@@ -94,37 +77,18 @@ class TurnDealer {
   }
 
  private:
-  struct Card {
-    Index message;
-    Interval arrives;
-    Interval leaves;
-    Index level;
-    std::optional<Number> partition;
-    std::size_t handicap = 0;
-
-    [[nodiscard]] std::uint64_t lateness() const {
-      return std::uint64_t{arrives.call} + arrives.returned + leaves.call + leaves.returned + handicap;
-    }
-    /// Of two such that can both be published, the one that is due sooner may as well go first.
-    [[nodiscard]] bool is_like(const Card& other) const {
-      return leaves.call == other.leaves.call && leaves.returned == other.leaves.returned &&
-             level == other.level && partition == other.partition;
-    }
-  };
   struct Dealt {
     Index card;
     std::size_t option;
     Rank clear_at;      ///< Of its line, before it.
     Rank all_clear_at;  ///< With it.
     Index empties_met;
-    Index first_to_leave;  ///< Of those left before it, in `by_leaving_`.
-  };
-  struct Links {
-    Index previous;
-    Index next;
   };
 
-  [[nodiscard]] Index end() const { return static_cast<Index>(cards_.size()); }
+  [[nodiscard]] std::uint64_t lateness(Index index) const {
+    const Card& card = cards_[index];
+    return handicaps_[index] + card.arrives.call + card.arrives.returned + card.leaves.call + card.leaves.returned;
+  }
   [[nodiscard]] std::size_t line_for(const Card& card) const {
     return (card.level * partitions_) + (dealt_.size() % partitions_);
   }
@@ -140,23 +104,13 @@ class TurnDealer {
         const Period& period = timeline_.periods[index];
         if (ahead.level == card.level && period.placed_by != period.arrival &&
             timeline_.acts[period.arrival].interval.returned < soonest)
-          soonest = std::max(soonest, leaving_time(period).call);
+          soonest = std::max(soonest, timeline_.leaving_time(period).call);
       }
     }
     return soonest;
   }
 
-  [[nodiscard]] Interval leaving_time(const Period& period) const {
-    return period.delivery == no_index ? Interval{never, never} : timeline_.acts[period.delivery].interval;
-  }
-
   [[nodiscard]] Rank all_clear_at() const { return dealt_.empty() ? 0 : dealt_.back().all_clear_at; }
-
-  [[nodiscard]] Index first_to_leave() const {
-    Index place = dealt_.empty() ? 0 : dealt_.back().first_to_leave;
-    while (is_dealt_[by_leaving_[place]]) ++place;
-    return place;
-  }
 
   /// The queue can be empty from when all lines are clear until the next publish is due.
   void meet_empties(Rank next_publish_by) {
@@ -169,15 +123,15 @@ class TurnDealer {
     constexpr std::size_t most_looked_at = 64;
     options_.clear();
     Rank deadline = never;
-    for (Index card = links_[end()].next;
-         card != end() && cards_[card].arrives.call < deadline && options_.size() < most_looked_at;
-         card = links_[card].next) {
+    for (Index card = cards_.first();
+         card != cards_.size() && cards_[card].arrives.call < deadline && options_.size() < most_looked_at;
+         card = cards_.after(card)) {
       deadline = std::min(deadline, cards_[card].arrives.returned);
       options_.push_back(card);
     }
     meet_empties(deadline);
     has_skipped_cards_ = has_skipped_cards_ || options_.size() == most_looked_at;
-    std::ranges::sort(options_, {}, [&](Index card) { return std::pair(cards_[card].lateness(), card); });
+    std::ranges::sort(options_, {}, [&](Index card) { return std::pair(lateness(card), card); });
     if (lenient_turns_.contains(dealt_.size())) return;
     const auto fits_nowhere = [&](Index card) {
       const std::span<const Rank> lines =
@@ -185,7 +139,7 @@ class TurnDealer {
       return std::ranges::none_of(lines,
                                   [&](Rank clear_at) { return clear_at <= cards_[card].leaves.returned; });
     };
-    if (fits_nowhere(by_leaving_[first_to_leave()]) || std::ranges::any_of(options_, fits_nowhere))
+    if (fits_nowhere(cards_.first_to_leave()) || std::ranges::any_of(options_, fits_nowhere))
       options_.clear();
     const auto turn = static_cast<Number>(dealt_.size() % partitions_);
     std::erase_if(options_, [&](Index card) {
@@ -222,8 +176,8 @@ class TurnDealer {
     if (has_returns_) return times();
     times_.assign(clear_at_.size(), 0);
     std::size_t looked_at = 0;
-    for (Index card = links_[end()].next; card != end() && cards_[card].arrives.call < all_clear_at();
-         card = links_[card].next) {
+    for (Index card = cards_.first(); card != cards_.size() && cards_[card].arrives.call < all_clear_at();
+         card = cards_.after(card)) {
       if (++looked_at > most_looked_at) return times();
       const Rank leaves_by = cards_[card].leaves.returned;
       const std::size_t first = cards_[card].level * partitions_;
@@ -238,47 +192,37 @@ class TurnDealer {
 
   /// Of the cards that are left, and the messages that have yet to come back to their lines.
   [[nodiscard]] std::uint64_t fingerprint() const {
-    std::uint64_t fingerprint = fingerprint_;
+    std::uint64_t fingerprint = cards_.fingerprint();
     for (std::size_t turn = dealt_.size() - std::min(dealt_.size(), rounds_looked_back * partitions_);
          has_returns_ && turn < dealt_.size(); ++turn) {
       const Card& card = cards_[dealt_[turn].card];
       const std::size_t line = (card.level * partitions_) + (turn % partitions_);
-      if (leaving_time(timeline_.periods[timeline_.messages[card.message].periods.back()]).call >
+      if (timeline_.leaving_time(timeline_.periods[timeline_.messages[card.message].periods.back()]).call >
           clear_at_[line])
-        fingerprint ^= mark(~line, card.message);
+        fingerprint ^= Dice(~line, card.message).below(SIZE_MAX);
     }
     return fingerprint;
   }
 
-  void set_line(Index card, Rank clear_at) {
-    const std::size_t line = line_for(cards_[card]);
-    fingerprint_ ^= mark(0, card);
-    clear_at_[line] = clear_at;
-  }
-
   void take(Index card, std::size_t option) {
-    const Rank before = clear_at_[line_for(cards_[card])];
     const Rank after = std::min(soonest_leave(cards_[card]), cards_[card].leaves.returned);
-    set_line(card, after);
-    dealt_.push_back({card, option, before, std::max(all_clear_at(), after), empties_met_, first_to_leave()});
-    is_dealt_[card] = true;
-    links_[links_[card].previous].next = links_[card].next;
-    links_[links_[card].next].previous = links_[card].previous;
+    const Rank before = std::exchange(clear_at_[line_for(cards_[card])], after);
+    dealt_.push_back({card, option, before, std::max(all_clear_at(), after), empties_met_});
+    cards_.take(card);
   }
 
   /// An early mistake can take for ever to undo. The dead ends are kept, so no work is lost.
   void start_again_in_another_order() {
     while (!dealt_.empty()) take_back();
     const std::size_t most = std::size_t{16} << dice_.below(6);
-    for (Card& card : cards_) card.handicap = dice_.below(most);
+    for (std::uint64_t& handicap : handicaps_) handicap = dice_.below(most);
   }
 
   std::size_t take_back() {
     const Dealt last = dealt_.back();
     dealt_.pop_back();
-    is_dealt_[last.card] = false;
-    set_line(last.card, last.clear_at);
-    links_[links_[last.card].previous].next = links_[links_[last.card].next].previous = last.card;
+    clear_at_[line_for(cards_[last.card])] = last.clear_at;
+    cards_.put_back(last.card);
     return last.option;
   }
 
@@ -286,10 +230,8 @@ class TurnDealer {
   bool has_returns_;
   bool has_skipped_cards_ = false;
   std::size_t partitions_;
-  std::vector<Card> cards_;
-  std::vector<Links> links_;  // A ring of the cards that are left, through `end()`.
-  std::vector<bool> is_dealt_;
-  std::vector<Index> by_leaving_;
+  Deck cards_;
+  std::vector<std::uint64_t> handicaps_;
   std::vector<Rank> clear_at_;
   std::vector<Interval> empties_;  // By call, each with the first return from there on.
   Index empties_met_ = 0;
@@ -297,7 +239,6 @@ class TurnDealer {
   std::vector<Dealt> dealt_;
   std::vector<Index> options_;
   std::set<std::size_t> lenient_turns_;  // No way past these was found, so any card will do.
-  std::uint64_t fingerprint_ = 0;
   DeadEnds failed_;
   Dice dice_{1};
 };
