@@ -83,7 +83,7 @@ class Loader {
 
   void claim_id(const Step& step, const Publish& publish, Index id) {
     if (!CaseGuard::uses_up_id(step)) return;
-    if (published_on_.size() <= id) published_on_.resize(id + 1);
+    while (published_on_.size() <= id) append(published_on_, 0);
     if (published_on_[id] != 0) guard_.published_twice(publish.id, published_on_[id], step.line);
     published_on_[id] = step.line;
   }

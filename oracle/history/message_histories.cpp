@@ -16,17 +16,19 @@ using Events = BigVector<const Event*>;
 /// The events that name a message, in runs of one id.
 Events group_by_id(const BigVector<Event>& events, std::size_t ids) {
   Events grouped;
-  grouped.reserve(events.size());
-  for (const Event& event : events) {
-    if (event.id != no_index) grouped.push_back(&event);
-  }
   if (ids > 4 * events.size()) {  // Counting would cost more than this queue is worth.
+    for (const Event& event : events) {
+      if (event.id != no_index) grouped.push_back(&event);
+    }
     std::ranges::sort(grouped, {}, [](const Event* event) { return std::pair(event->id, event); });
     return grouped;
   }
   BigVector<Index> starts(ids + 1);
-  for (const Event* event : grouped) ++starts[event->id + 1];
+  for (const Event& event : events) {
+    if (event.id != no_index) ++starts[event.id + 1];
+  }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  grouped.resize(starts.back());
   for (const Event& event : events) {
     if (event.id != no_index) grouped[starts[event.id]++] = &event;
   }
@@ -159,18 +161,18 @@ class MessageTracer {
       const Event* arrival = index == 0 ? publish_ : requeues_[index - 1];
       const bool is_delivered = index < deliveries_.size();
       if (!is_delivered && when(arrival).returned == never) break;
-      ReadyPeriod period{.id = id_ & 0x7FFFFFFFU,
-                         .is_return = index > 0,
-                         .arrives = when(arrival),
-                         .arrival_entry = arrival->entry};
+      ReadyPeriod& period = messages_.periods.emplace_back();
+      period.id = id_ & 0x7FFFFFFFU;
+      period.is_return = index > 0;
+      period.arrives = when(arrival);
+      period.arrival_entry = arrival->entry;
       if (is_delivered) {
         period.leaves = when(deliveries_[index]);
         period.departure_entry = deliveries_[index]->entry;
         check_what_is_shown(message, deliveries_[index], index);
         if (deliveries_[index]->op == Op::push)
-          messages_.pushed_periods.emplace_back(messages_.periods.size(), deliveries_[index]->label);
+          messages_.pushed_periods.emplace_back(messages_.periods.size() - 1, deliveries_[index]->label);
       }
-      messages_.periods.push_back(period);
       messages_.has_returns = messages_.has_returns || index > 0;
       ++message.periods;
     }

@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "oracle/history/nearly_sorted.hpp"
+
 namespace mqspec::oracle {
 namespace {
 
@@ -22,6 +24,9 @@ void RankBuilder::add_time(const std::optional<Time>& given) {
   }
   append(keys_, static_cast<std::uint64_t>(whole != nullptr ? *whole : 0) ^ sign_bit);
   has_time_.push_back(given.has_value());
+  if (!given) return;
+  least_ = std::min(least_, keys_.back());
+  most_ = std::max(most_, keys_.back());
 }
 
 void RankBuilder::add(const Entry& entry) {
@@ -31,6 +36,9 @@ void RankBuilder::add(const Entry& entry) {
 }
 
 void RankBuilder::number_other_times() {
+  if (other_times_.empty()) return;
+  least_ = 0;
+  most_ = other_times_.size();
   BigVector<long double> sorted = other_times_;
   std::ranges::sort(sorted);
   for (std::size_t slot = 0; slot < other_times_.size(); ++slot)
@@ -47,34 +55,17 @@ BigVector<RankBuilder::Slot> RankBuilder::slots_in_order() const {
       if (has_time_[slot]) visit(slot);
     }
   };
-  std::uint64_t least = UINT64_MAX;
-  std::uint64_t most = 0;
-  for_each_slot([&](Slot slot) {
-    least = std::min(least, keys_[slot]);
-    most = std::max(most, keys_[slot]);
-  });
-  if (least > most) return {};
+  if (least_ > most_) return {};
   const int spare_bits =
-      static_cast<int>(std::bit_width(most - least)) - static_cast<int>(std::bit_width(keys_.size()));
+      static_cast<int>(std::bit_width(most_ - least_)) - static_cast<int>(std::bit_width(keys_.size()));
   const auto shift = static_cast<unsigned>(std::clamp(spare_bits, 0, 63));
 
-  BigVector<Index> ends(((most - least) >> shift) + 2);
-  for_each_slot([&](Slot slot) { ++ends[((keys_[slot] - least) >> shift) + 1]; });
+  BigVector<Index> ends(((most_ - least_) >> shift) + 2);
+  for_each_slot([&](Slot slot) { ++ends[((keys_[slot] - least_) >> shift) + 1]; });
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   BigVector<Slot> slots(ends.back());
-  for_each_slot([&](Slot slot) { slots[ends[(keys_[slot] - least) >> shift]++] = slot; });
-  const auto precedes = [&](Slot one, Slot other) {
-    return std::pair(keys_[one], one % 2) < std::pair(keys_[other], other % 2);
-  };
-  constexpr Index crowded = 16;
-  for (Index begin = 0; const Index end : ends) {
-    if (end - begin > crowded) std::sort(slots.begin() + begin, slots.begin() + end, precedes);
-    begin = end;
-  }
-  for (std::size_t next = 1; next < slots.size(); ++next) {
-    for (std::size_t place = next; place > 0 && precedes(slots[place], slots[place - 1]); --place)
-      std::swap(slots[place], slots[place - 1]);
-  }
+  for_each_slot([&](Slot slot) { slots[ends[(keys_[slot] - least_) >> shift]++] = slot; });
+  sort_nearly_sorted(slots.begin(), slots.end(), [&](Slot slot) { return std::pair(keys_[slot], slot % 2); });
   return slots;
 }
 

@@ -24,6 +24,8 @@ class RankBuilder {
   BigVector<long double> other_times_;  // By slot, once a time does not fit a signed 64-bit integer.
   std::vector<bool> has_time_;          // By slot.
   std::vector<bool> is_timed_;
+  std::uint64_t least_ = UINT64_MAX;  // Of the keys that have a time.
+  std::uint64_t most_ = 0;
 };
 
 }  // namespace mqspec::oracle

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 
+#include "oracle/history/nearly_sorted.hpp"
 #include "oracle/io/escape.hpp"
 
 namespace mqspec::oracle {
@@ -167,20 +168,27 @@ std::span<ReadyPeriod> take_run(std::span<ReadyPeriod>& periods, const Same& sam
 void sort_periods(BigVector<ReadyPeriod>& periods) {
   constexpr std::uint64_t few = 1024;
   if (periods.empty()) return;
-  const auto [lowest, highest] = std::ranges::minmax(periods, {}, &ReadyPeriod::level);
-  const std::uint64_t lanes =
-      std::ranges::max(periods, {}, [](const ReadyPeriod& period) { return period.lane; }).lane + 1ULL;
-  const auto depth_of = [least = lowest.level](const ReadyPeriod& period) {
-    return static_cast<std::uint64_t>(period.level) - static_cast<std::uint64_t>(least);
+  Number least = periods.front().level;
+  Number most = least;
+  std::uint64_t lanes = 0;
+  for (const ReadyPeriod& period : periods) {
+    least = std::min(least, period.level);
+    most = std::max(most, period.level);
+    lanes = std::max<std::uint64_t>(lanes, period.lane + 1ULL);
+  }
+  const auto depth_of = [&](Number level) {
+    return static_cast<std::uint64_t>(level) - static_cast<std::uint64_t>(least);
   };
-  const std::uint64_t levels = std::min(depth_of(highest), few) + 1;
+  const std::uint64_t levels = std::min(depth_of(most), few) + 1;
   if (levels > few || lanes * levels > periods.size()) {
     std::ranges::sort(periods, {}, [](const ReadyPeriod& period) {
       return std::tuple(period.lane, period.level, period.arrives.returned);
     });
     return;
   }
-  const auto group_of = [&](const ReadyPeriod& period) { return (period.lane * levels) + depth_of(period); };
+  const auto group_of = [&](const ReadyPeriod& period) {
+    return (period.lane * levels) + depth_of(period.level);
+  };
   std::vector<Index> ends((lanes * levels) + 1);
   for (const ReadyPeriod& period : periods) ++ends[group_of(period) + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
@@ -188,8 +196,8 @@ void sort_periods(BigVector<ReadyPeriod>& periods) {
   for (const ReadyPeriod& period : periods) grouped[ends[group_of(period)]++] = period;
   periods = std::move(grouped);
   for (Index begin = 0; const Index end : ends) {
-    std::ranges::sort(periods.begin() + begin, periods.begin() + end, {},
-                      [](const ReadyPeriod& period) { return period.arrives.returned; });
+    sort_nearly_sorted(periods.begin() + begin, periods.begin() + end,
+                       [](const ReadyPeriod& period) { return period.arrives.returned; });
     begin = end;
   }
 }

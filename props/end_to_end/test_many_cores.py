@@ -59,6 +59,18 @@ class ManyCores(ProgramTest):
             self.write("t", lines(*({**step, "queue": "q"} for step in [*steps, {"op": "count", "count": count}])))
             self.assertEqual(self.mqspec(status, "check", "t").stderr, "warning: t:9002: ignoring the unknown field 'host'\n")
 
+    def test_an_odd_line_means_the_same_wherever_it_is_in_a_long_case(self):
+        plain = '{"op":"declare","queue":"q"}'
+        odd_lines = [plain + tail for tail in (",", "}", " {", ' "', " 1", " # note", plain)]
+        odd_lines += ['{"op":"declare",\n"queue":"q"}', "[]", '{"op":"count","queue":"q","count":0,"host":1}']
+        for odd in odd_lines:
+            results = set()
+            for place in (5, 2100, 2383, 2384, 2385, 3000):
+                self.write("t", "\n".join([plain] * place + [odd] + [plain] * (3000 - place)) + "\n")
+                done = subprocess.run([MQSPEC, "check", "t"], cwd=self.folder, capture_output=True, text=True)
+                results.add((done.returncode, (done.stdout + done.stderr).replace(f"t:{place + 1}:", "there:")))
+            self.assertEqual(len(results), 1, results)
+
     def test_files_are_reported_in_the_order_given(self):
         names = [self.write(str(number), lines(*many_cases(300 if number == 0 else 1))) for number in range(9)]
         reports = self.mqspec(0, "check", "--json", *names).stdout.splitlines()

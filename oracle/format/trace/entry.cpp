@@ -184,6 +184,38 @@ struct EntryParser::Parts {
                 [&](Field field, const auto&, const FieldText&) { record.take_raw(field); });
   }
 
+  void read_entry(Reading reading, Entry& entry) {
+    static const Observation nothing;  // Copying it is quicker than making and moving one.
+    entry.step.observation = nothing;
+    entry.sequence = std::nullopt;
+    entry.call.reset();
+    entry.returned.reset();
+    entry.client.clear();
+    entry.step.unclear.clear();
+    unclear.clear();
+    is_reply = false;
+    entry.op.reset();
+
+    record.take_raw("note");
+    if (reading == Reading::request) record.take("seq", entry.sequence);
+    if (!record.has("op") && (record.has("mqspec") || record.has("profile"))) {
+      read_header(entry.header);
+      record.finish(strays, "the header", entry.step.unclear);
+      return;
+    }
+    Op op{};
+    record.require("op", op, "a step");
+    const bool only_for_adapters = op == Op::hello || op == Op::poll;
+    if (reading == Reading::request ? op == Op::push : only_for_adapters) {
+      throw BadRecord(fmt::format("the op '{}' does not belong here", name_of(op)));
+    }
+    entry.op = op;
+    if (op == Op::hello) read_version();
+    if (op != Op::reset && !only_for_adapters) read_step(op, reading, entry);
+    if (!unclear.empty()) entry.step.unclear = std::exchange(unclear, {});
+    record.finish(strays, name_of(op), entry.step.unclear);
+  }
+
   simdjson::dom::parser parser;
   StrayFields strays;
   std::string unclear;
@@ -199,37 +231,23 @@ EntryParser& EntryParser::operator=(EntryParser&& other) noexcept = default;
 EntryParser::~EntryParser() = default;
 
 void EntryParser::parse(std::string_view text, Reading reading, Entry& entry, bool padded) {
-  static const Observation nothing;  // Copying it is quicker than making and moving one.
-  entry.step.observation = nothing;
-  entry.sequence = std::nullopt;
-  entry.call.reset();
-  entry.returned.reset();
-  entry.client.clear();
-  entry.step.unclear.clear();
-  parts_->unclear.clear();
-  parts_->is_reply = false;
-  entry.op.reset();
-
   parts_->load(text, padded);
-  JsonObject& record = parts_->record;
-  record.take_raw("note");
-  if (reading == Reading::request) record.take("seq", entry.sequence);
-  if (!record.has("op") && (record.has("mqspec") || record.has("profile"))) {
-    parts_->read_header(entry.header);
-    record.finish(parts_->strays, "the header", entry.step.unclear);
-    return;
+  parts_->read_entry(reading, entry);
+}
+
+bool EntryParser::parse_all(std::string_view text, std::span<const std::size_t> starts, Reading reading,
+                            const std::function<Entry&()>& next_entry) try {
+  simdjson::dom::document_stream documents = parts_->parser.parse_many(text.data(), text.size(), text.size());
+  auto document = documents.begin();
+  for (const std::size_t start : starts) {
+    if (!(document != documents.end()) || document.current_index() != start) return false;
+    parts_->record.load(*document);
+    parts_->read_entry(reading, next_entry());
+    ++document;
   }
-  Op op{};
-  record.require("op", op, "a step");
-  const bool only_for_adapters = op == Op::hello || op == Op::poll;
-  if (reading == Reading::request ? op == Op::push : only_for_adapters) {
-    throw BadRecord(fmt::format("the op '{}' does not belong here", name_of(op)));
-  }
-  entry.op = op;
-  if (op == Op::hello) parts_->read_version();
-  if (op != Op::reset && !only_for_adapters) parts_->read_step(op, reading, entry);
-  if (!parts_->unclear.empty()) entry.step.unclear = std::exchange(parts_->unclear, {});
-  record.finish(parts_->strays, name_of(op), entry.step.unclear);
+  return !(document != documents.end()) && documents.truncated_bytes() == 0;
+} catch (const std::exception&) {
+  return false;
 }
 
 std::optional<Number> EntryParser::load_reply(std::string_view text) {

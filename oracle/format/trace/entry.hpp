@@ -56,6 +56,11 @@ class EntryParser {
 
   void parse(std::string_view text, Reading reading, Entry& entry, bool padded = false);
 
+  /// Quicker for many records, which `text` has from `starts`, padded. Calls `next_entry` before each.
+  /// False if anything is amiss: then its entries and warnings mean nothing, and `parse` will say why.
+  bool parse_all(std::string_view text, std::span<const std::size_t> starts, Reading reading,
+                 const std::function<Entry&()>& next_entry);
+
   /// Loads a line of an adapter's output, and gives its `re`. Empty, and no error, for any other text.
   std::optional<Number> load_reply(std::string_view text);
   /// The loaded reply as an answer to `op`.

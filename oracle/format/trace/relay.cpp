@@ -26,6 +26,7 @@ class Batch {
     constexpr std::size_t most_records = 384;
     Records& source = course_.records;
     text_.clear();
+    starts_.clear();
     records_.clear();
     try {
       while (records_.size() < most_records && text_.size() < most_bytes) {
@@ -33,9 +34,10 @@ class Batch {
         const std::optional<std::string_view> text =
             start.offset < course_.end ? source.next() : std::nullopt;
         if (!text) return false;
-        text_.reserve(text_.size() + text->size() + Records::padding);
-        text_ += *text;
-        records_.push_back({start, text_.size(), source.line(), source.was_unterminated()});
+        text_.reserve(text_.size() + text->size() + 1 + Records::padding);
+        starts_.push_back(text_.size());
+        (text_ += *text) += '\n';
+        records_.push_back({start, text->size(), source.line(), source.was_unterminated()});
       }
     } catch (...) {
       error_ = std::current_exception();
@@ -44,20 +46,17 @@ class Batch {
   }
 
   void parse() {
-    warnings_.clear();
-    parsed_ = 0;
+    start_afresh();
     try {
+      const std::size_t bytes = text_.size();
       text_.append(Records::padding, ' ');
       if (entries_.size() < records_.size()) entries_.resize(records_.size());
-      for (std::size_t begin = 0; const Record& record : records_) {
-        if (parsed_ + 1 < entries_.size()) prefetch(entries_[parsed_ + 1]);
-        parse_entry(course_.input, {text_.data() + begin, record.end - begin}, record.line,
-                    record.is_unterminated, course_.reading, parser_, entries_[parsed_]);
-        begin = record.end;
-        ++parsed_;
-      }
+      if (!parser_.parse_all({text_.data(), bytes}, starts_, course_.reading,
+                             [this]() -> Entry& { return next_entry(); }))
+        parse_one_by_one();
     } catch (...) {
       error_ = std::current_exception();
+      parsed_ -= std::min<std::size_t>(parsed_, 1);
     }
   }
 
@@ -76,19 +75,46 @@ class Batch {
  private:
   struct Record {
     Bookmark start;
-    std::size_t end = 0;  ///< In the batch's text.
+    std::size_t bytes = 0;
     std::size_t line = 0;
     bool is_unterminated = false;
   };
 
+  void start_afresh() {
+    warnings_.clear();
+    parsed_ = 0;
+  }
+
+  Entry& next_entry() {
+    if (parsed_ + 1 < entries_.size()) prefetch(entries_[parsed_ + 1]);
+    entries_[parsed_].step.line = records_[parsed_].line;
+    return entries_[parsed_++];
+  }
+
+  void parse_one_by_one() {
+    start_afresh();
+    parser_ = new_parser();  // The other has given its warnings already.
+    for (const Record& record : records_) {
+      const std::string_view text(text_.data() + starts_[parsed_], record.bytes);
+      parse_entry(course_.input, text, record.line, record.is_unterminated, course_.reading, parser_,
+                  next_entry());
+    }
+  }
+
+  EntryParser new_parser() {
+    return EntryParser(
+        [this](std::string warning) { warnings_.emplace_back(parsed_ - 1, std::move(warning)); });
+  }
+
   const RelayCourse& course_;
   std::string text_;
+  std::vector<std::size_t> starts_;
   std::vector<Record> records_;
   std::vector<Entry> entries_;
   std::size_t parsed_ = 0;
   std::vector<std::pair<std::size_t, std::string>> warnings_;  // By record.
   std::exception_ptr error_;                                   // What follows the parsed records.
-  EntryParser parser_{[this](std::string warning) { warnings_.emplace_back(parsed_, std::move(warning)); }};
+  EntryParser parser_ = new_parser();
 };
 
 class Relay {
