@@ -88,7 +88,7 @@ void enter_check_contests() {
         Recipe{"concurrent, 1M steps, illegal", 1'000'000, 1000, true, false},
         Recipe{"concurrent, 10M steps", 10'000'000, 100, true}}) {
     const auto file = std::make_shared<TraceFile>(recipe);
-    const std::size_t rounds = recipe.steps > 1'000'000 ? 3 : 7;
+    const std::size_t rounds = recipe.steps > 1'000'000 ? 3 : 21;
     enter(
         std::string(recipe.name), "simdjson",
         [=] {

@@ -23,7 +23,7 @@ void RankBuilder::add_time(const std::optional<Time>& given) {
     other_times_.push_back(time.exact());
   }
   append(keys_, static_cast<std::uint64_t>(whole != nullptr ? *whole : 0) ^ sign_bit);
-  has_time_.push_back(given.has_value());
+  append(has_time_, given ? 1 : 0);
   if (!given) return;
   least_ = std::min(least_, keys_.back());
   most_ = std::max(most_, keys_.back());
@@ -52,12 +52,12 @@ void RankBuilder::number_other_times() {
 BigVector<RankBuilder::Slot> RankBuilder::slots_in_order() const {
   const auto for_each_slot = [&](const auto& visit) {
     for (Slot slot = 0; slot < keys_.size(); ++slot) {
-      if (has_time_[slot]) visit(slot);
+      if (has_time_[slot] != 0) visit(slot);
     }
   };
   if (least_ > most_) return {};
   const int spare_bits =
-      static_cast<int>(std::bit_width(most_ - least_)) - static_cast<int>(std::bit_width(keys_.size()));
+      static_cast<int>(std::bit_width(most_ - least_)) - static_cast<int>(std::bit_width(keys_.size() / 2));
   const auto shift = static_cast<unsigned>(std::clamp(spare_bits, 0, 63));
 
   BigVector<Index> ends(((most_ - least_) >> shift) + 2);
@@ -86,6 +86,7 @@ void RankBuilder::finish(History& history) {
     last = slot;
   }
   keys_ = BigVector<std::uint64_t>();
+  has_time_ = BigVector<std::uint8_t>();
   history.last_rank = rank;
   history.is_timed = std::move(is_timed_);
 }

@@ -23,7 +23,7 @@ class Batch {
   /// False if no batch follows.
   bool cut() {
     constexpr std::size_t most_bytes = std::size_t{1} << 16U;
-    constexpr std::size_t most_records = 384;
+    constexpr std::size_t most_records = 256;
     Records& source = course_.records;
     text_.clear();
     starts_.clear();
