@@ -22,7 +22,7 @@ class RankBuilder {
 
   BigVector<std::uint64_t> keys_;       // By slot. They compare as the times do.
   BigVector<long double> other_times_;  // By slot, once a time does not fit a signed 64-bit integer.
-  BigVector<std::uint8_t> has_time_;          // By slot.
+  BigVector<std::uint8_t> has_time_;    // By slot.
   std::vector<bool> is_timed_;
   std::uint64_t least_ = UINT64_MAX;  // Of the keys that have a time.
   std::uint64_t most_ = 0;

@@ -85,7 +85,8 @@ TEST(NarrowHistories, GetTheVerdictThatASearchGives) {
       std::string text = blurred_run(mix);
       const Verdict quick = check_input(Input::from_text("history", text), {.search_seconds = 600}).verdict;
       text.insert(1, R"("delivery_limit":99,)");
-      EXPECT_EQ(quick, check_input(Input::from_text("history", text), {.search_seconds = 600}).verdict) << text;
+      EXPECT_EQ(quick, check_input(Input::from_text("history", text), {.search_seconds = 600}).verdict)
+          << text;
       violations += quick == Verdict::violates ? 1 : 0;
     }
     EXPECT_GT(violations, 10) << mix.name;

@@ -3,119 +3,11 @@
 #include <list>
 #include <mutex>
 
+#include "oracle/format/trace/entry_batch.hpp"
 #include "oracle/io/parallel.hpp"
 
 namespace mqspec::oracle {
 namespace {
-
-void prefetch(const Entry& entry) {
-  for (std::size_t offset = 0; offset < sizeof(Entry); offset += 64)
-    __builtin_prefetch(reinterpret_cast<const char*>(&entry) + offset);
-}
-
-/// Small enough for a core's own cache.
-class Batch {
- public:
-  explicit Batch(const RelayCourse& course) : course_(course) {}
-
-  std::uint32_t turn = 0;
-
-  /// False if no batch follows.
-  bool cut() {
-    constexpr std::size_t most_bytes = std::size_t{1} << 16U;
-    constexpr std::size_t most_records = 256;
-    Records& source = course_.records;
-    text_.clear();
-    starts_.clear();
-    records_.clear();
-    try {
-      while (records_.size() < most_records && text_.size() < most_bytes) {
-        const Bookmark start = source.bookmark();
-        const std::optional<std::string_view> text =
-            start.offset < course_.end ? source.next() : std::nullopt;
-        if (!text) return false;
-        text_.reserve(text_.size() + text->size() + 1 + Records::padding);
-        starts_.push_back(text_.size());
-        (text_ += *text) += '\n';
-        records_.push_back({start, text->size(), source.line(), source.was_unterminated()});
-      }
-    } catch (...) {
-      error_ = std::current_exception();
-    }
-    return !error_;
-  }
-
-  void parse() {
-    start_afresh();
-    try {
-      const std::size_t bytes = text_.size();
-      text_.append(Records::padding, ' ');
-      if (entries_.size() < records_.size()) entries_.resize(records_.size());
-      if (!parser_.parse_all({text_.data(), bytes}, starts_, course_.reading,
-                             [this]() -> Entry& { return next_entry(); }))
-        parse_one_by_one();
-    } catch (...) {
-      error_ = std::current_exception();
-      parsed_ -= std::min<std::size_t>(parsed_, 1);
-    }
-  }
-
-  std::optional<Bookmark> hand_to(const std::function<bool(const Entry&)>& visit) const {
-    auto warning = warnings_.begin();
-    for (std::size_t index = 0; index < parsed_; ++index) {
-      for (; course_.warnings != nullptr && warning != warnings_.end() && warning->first == index; ++warning)
-        course_.warnings->add(records_[index].line, warning->second);
-      if (index + 1 < parsed_) prefetch(entries_[index + 1]);
-      if (!visit(entries_[index])) return records_[index].start;
-    }
-    if (error_) std::rethrow_exception(error_);
-    return std::nullopt;
-  }
-
- private:
-  struct Record {
-    Bookmark start;
-    std::size_t bytes = 0;
-    std::size_t line = 0;
-    bool is_unterminated = false;
-  };
-
-  void start_afresh() {
-    warnings_.clear();
-    parsed_ = 0;
-  }
-
-  Entry& next_entry() {
-    if (parsed_ + 1 < entries_.size()) prefetch(entries_[parsed_ + 1]);
-    entries_[parsed_].step.line = records_[parsed_].line;
-    return entries_[parsed_++];
-  }
-
-  void parse_one_by_one() {
-    start_afresh();
-    parser_ = new_parser();  // The other has given its warnings already.
-    for (const Record& record : records_) {
-      const std::string_view text(text_.data() + starts_[parsed_], record.bytes);
-      parse_entry(course_.input, text, record.line, record.is_unterminated, course_.reading, parser_,
-                  next_entry());
-    }
-  }
-
-  EntryParser new_parser() {
-    return EntryParser(
-        [this](std::string warning) { warnings_.emplace_back(parsed_ - 1, std::move(warning)); });
-  }
-
-  const RelayCourse& course_;
-  std::string text_;
-  std::vector<std::size_t> starts_;
-  std::vector<Record> records_;
-  std::vector<Entry> entries_;
-  std::size_t parsed_ = 0;
-  std::vector<std::pair<std::size_t, std::string>> warnings_;  // By record.
-  std::exception_ptr error_;                                   // What follows the parsed records.
-  EntryParser parser_ = new_parser();
-};
 
 class Relay {
  public:
@@ -141,10 +33,11 @@ class Relay {
   /// The batches of one core. It has several, to stay busy while another core's turn drags on.
   struct Hand {
     explicit Hand(const RelayCourse& course) {
-      for (int left = 8; left > 0; --left) spare.emplace_back(course);
+      constexpr std::size_t batches = 8;
+      while (spare.size() < batches) spare.emplace_back(course);
     }
-    std::list<Batch> spare;
-    std::list<Batch> parsed;
+    std::list<EntryBatch> spare;
+    std::list<EntryBatch> parsed;
   };
 
   void help() {
@@ -168,7 +61,7 @@ class Relay {
     return true;
   }
 
-  bool cut(Batch& batch) {
+  bool cut(EntryBatch& batch) {
     const std::lock_guard lock(cutting_);
     if (is_all_cut_ || has_stopped_) return false;
     batch.turn = turns_given_++;
@@ -176,7 +69,7 @@ class Relay {
     return true;
   }
 
-  void take_turn(const Batch& batch) {
+  void take_turn(const EntryBatch& batch) {
     await(batch.turn);
     try {
       if (!has_stopped_) declined_ = batch.hand_to(visit_);

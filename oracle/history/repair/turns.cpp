@@ -87,7 +87,8 @@ class TurnDealer {
 
   [[nodiscard]] std::uint64_t lateness(Index index) const {
     const Card& card = cards_[index];
-    return handicaps_[index] + card.arrives.call + card.arrives.returned + card.leaves.call + card.leaves.returned;
+    return handicaps_[index] + card.arrives.call + card.arrives.returned + card.leaves.call +
+           card.leaves.returned;
   }
   [[nodiscard]] std::size_t line_for(const Card& card) const {
     return (card.level * partitions_) + (dealt_.size() % partitions_);
