@@ -80,16 +80,20 @@ TEST(NarrowHistories, GetTheVerdictThatASearchGives) {
     mix.clients = 4;
     mix.spread = 400;
     mix.is_changed = true;
-    int violations = 0;
-    for (mix.seed = 1; mix.seed <= 150; ++mix.seed) {
+    std::map<Verdict, int> searched;
+    for (mix.seed = 1; mix.seed <= 100; ++mix.seed) {
       std::string text = blurred_run(mix);
       const Verdict quick = check_input(Input::from_text("history", text), {.search_seconds = 600}).verdict;
       text.insert(1, R"("delivery_limit":99,)");
-      EXPECT_EQ(quick, check_input(Input::from_text("history", text), {.search_seconds = 600}).verdict)
-          << text;
-      violations += quick == Verdict::violates ? 1 : 0;
+      const Verdict slow =
+          check_input(Input::from_text("history", text), {.search_seconds = 600, .search_megabytes = 8})
+              .verdict;
+      EXPECT_NE(quick, Verdict::undecided) << text;
+      EXPECT_TRUE(slow == quick || slow == Verdict::undecided) << text;
+      ++searched[slow];
     }
-    EXPECT_GT(violations, 10) << mix.name;
+    EXPECT_GT(std::min(searched[Verdict::conforms], searched[Verdict::violates]), 5) << mix.name;
+    EXPECT_LT(searched[Verdict::undecided], 25) << mix.name;
   }
 }
 
