@@ -72,8 +72,10 @@ class FastCheck {
     if (declared.dead_letter) doubt_ = "dead letters";
     if (set_up_.dead_letter_queues.contains(queue_.name())) lose_track("dead letters");
     if (!history_.unrouted.empty()) lose_track("pushes to a consumer of several queues, or of none");
-    for (const Event& event : past_.events)
-      last_return_ = std::max(last_return_, history_.interval_of(event).returned);
+    if (!history_.others.empty()) {
+      for (const Event& event : past_.events)
+        last_return_ = std::max(last_return_, history_.interval_of(event).returned);
+    }
     for (const OtherStep& other : history_.others) survey_general_step(other);
     for (const OtherStep& other : past_.others) {
       if (!set_up_.entries.contains(other.entry)) survey_own_step(other);

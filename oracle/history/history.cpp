@@ -4,30 +4,38 @@
 
 #include "oracle/format/trace/case_guard.hpp"
 #include "oracle/history/ranks.hpp"
+#include "oracle/io/spelling.hpp"
 
 namespace mqspec::oracle {
 namespace {
 
-std::int32_t partition_of(std::optional<Number> shown) {
+std::int32_t partition_of(const std::optional<Number>& shown) {
   constexpr Number beyond_any = 1 << 20;
   if (!shown) return -1;
   return static_cast<std::int32_t>(*shown < 0 ? beyond_any : std::min(*shown, beyond_any));
+}
+
+/// To be filled in where it stands: copying a record whose bits were just set stalls the processor.
+Event& add_event(BigVector<Event>& events, Op op, Index entry) {
+  static constexpr Event blank;
+  append(events, blank);
+  events.back().op = op;
+  events.back().entry = entry;
+  return events.back();
 }
 
 class Loader {
  public:
   Loader(const std::string& file, const Profile& profile) : guard_(file), profile_(profile) {}
 
-  void add(const Entry& entry) {
+  [[gnu::flatten]] void add(const Entry& entry) {
     guard_.check_size(entry.step);
     ranks_.add(entry);
     note_form(entry);
     if (entry.op != Op::push) add_step(entry.step, *entry.op);
-    for (const Push& push : entry.step.observation.pushed) {
-      Event event = delivery_event(Op::push, push.delivery);
-      event.label = history_.labels.add(push.consumer).first;
-      history_.unrouted.push_back(event);
-    }
+    for (const Push& push : entry.step.observation.pushed)
+      add_delivery(history_.unrouted, Op::push, push.delivery).label =
+          history_.labels.add(push.consumer).first;
     ++entry_;
   }
 
@@ -56,29 +64,27 @@ class Loader {
   }
 
   QueueHistory& queue_named(const Name& name) {
-    if (last_queue_ == nullptr || last_queue_->first != name)
+    if (last_queue_ == nullptr || !is_spelt_exactly(last_queue_->first, name))
       last_queue_ = &*history_.queues.try_emplace(name).first;
     return last_queue_->second;
   }
 
-  Event delivery_event(Op op, const Delivery& delivery) {
+  Event& add_delivery(BigVector<Event>& events, Op op, const Delivery& delivery) {
     history_.shows_origins = history_.shows_origins || delivery.origin;
     history_.shows_sequences = history_.shows_sequences || delivery.sequence;
-    const Priority priority = delivery.priority.value_or(Priority());
-    const auto count =
-        static_cast<Index>(delivery.delivery_count.value_or(1) < 1
-                               ? no_index
-                               : std::min<Number>(delivery.delivery_count.value_or(0), no_index));
-    return {.priority = priority.value_or(0),
-            .entry = entry_,
-            .id = history_.ids.add(delivery.id).first,
-            .partition = partition_of(delivery.partition),
-            .delivery_count = count,
-            .op = op,
-            .has_priority = priority.has_value(),
-            .shows_priority = delivery.priority.has_value(),
-            .shows_flag = delivery.redelivered.has_value(),
-            .redelivered = delivery.redelivered.value_or(false)};
+    Event& event = add_event(events, op, entry_);
+    event.id = history_.ids.add(delivery.id).first;
+    event.partition = partition_of(delivery.partition);
+    if (const auto& count = delivery.delivery_count)
+      event.delivery_count = *count < 1 ? no_index : static_cast<Index>(std::min<Number>(*count, no_index));
+    if (const auto& priority = delivery.priority) {
+      event.shows_priority = true;
+      event.has_priority = priority->has_value();
+      event.priority = priority->value_or(0);
+    }
+    event.shows_flag = delivery.redelivered.has_value();
+    event.redelivered = delivery.redelivered.value_or(false);
+    return event;
   }
 
   void claim_id(const Step& step, const Publish& publish, Index id) {
@@ -89,40 +95,40 @@ class Loader {
   }
 
   /// Each delivery of a batch is an event.
-  void add_get(const Get& get, const Observation& seen) {
-    const auto add = [&](Event event) {
+  void add_get(const Get& get, const Observation& seen, BigVector<Event>& events) {
+    const auto complete = [&](Event& event) {
       event.acks = get.ack;
       event.is_patient = seen.patient;
       if (event.id != no_index && !get.ack) event.label = history_.labels.add(get.consumer).first;
-      append(queue_named(get.queue).events, event);
     };
-    for (const Delivery& got : got_in(seen)) add(delivery_event(Op::get, got));
-    if (got_in(seen).empty()) add({.entry = entry_, .op = Op::get});
+    for (const Delivery& got : got_in(seen)) complete(add_delivery(events, Op::get, got));
+    if (got_in(seen).empty()) complete(add_event(events, Op::get, entry_));
   }
 
   void add_step(const Step& step, Op op) {
     const Observation& seen = step.observation;
     const bool may_have_succeeded = !seen.error || seen.error == Error::timeout;
-    const Name* queue = queue_of(step.command);
-    if (may_have_succeeded)
-      (queue != nullptr ? queue_named(*queue).used : history_.used).add_those_of(step.command);
+    const Name* name = queue_of(step.command);
+    QueueHistory* queue = name != nullptr ? &queue_named(*name) : nullptr;
+    if (may_have_succeeded) (queue != nullptr ? queue->used : history_.used).add_those_of(step.command);
     if (const auto* publish = std::get_if<Publish>(&step.command)) {
-      const bool is_added = may_have_succeeded && !publish->exchange &&
-                            add_plain_publish(history_, queue_named(publish->queue), profile_, *publish,
-                                              entry_, seen.partition);
-      claim_id(step, *publish,
-               is_added ? last_queue_->second.events.back().id : history_.ids.add(publish->id).first);
+      const bool is_added = may_have_succeeded && queue != nullptr &&
+                            add_plain_publish(history_, *queue, profile_, *publish, entry_, seen.partition);
+      claim_id(step, *publish, is_added ? queue->events.back().id : history_.ids.add(publish->id).first);
       if (is_added) return;
     } else if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && may_have_succeeded) {
-      add_get(*get, seen);
+      add_get(*get, seen, queue_named(get->queue).events);
       return;
     } else if (const auto* settle = std::get_if<Settle>(&step.command);
                settle != nullptr && may_have_succeeded && !settle->origin && !settle->delivery) {
-      append(queue_named(settle->queue).events,
-             {.entry = entry_, .id = history_.ids.add(settle->id).first, .op = op});
+      add_event(queue_named(settle->queue).events, op, entry_).id = history_.ids.add(settle->id).first;
       return;
     }
-    (queue != nullptr ? queue_named(*queue).others : history_.others).push_back({step, entry_});
+    keep_whole(step, queue != nullptr ? queue->others : history_.others);
+  }
+
+  [[gnu::noinline]] void keep_whole(const Step& step, std::vector<OtherStep>& others) const {
+    others.push_back({step, entry_});
   }
 
   /// A push names no queue, so it goes to the one that its consumer subscribes to, if there is only one.
@@ -154,19 +160,19 @@ class Loader {
 }  // namespace
 
 bool add_plain_publish(History& history, QueueHistory& queue, const Profile& profile, const Publish& publish,
-                       Index entry, std::optional<Number> partition) {
+                       Index entry, const std::optional<Number>& partition) {
   const Number priority = publish.priority.value_or(profile.least_priority);
   const Number size = publish.size.value_or(0);
   if (priority < profile.least_priority || priority > profile.most_priority || size < 0 ||
       size > largest_number)
     return false;
-  append(queue.events, {.priority = publish.priority.value_or(0),
-                        .entry = entry,
-                        .id = history.ids.add(publish.id).first,
-                        .label = publish.key ? history.labels.add(*publish.key).first : no_index,
-                        .partition = partition_of(partition),
-                        .has_priority = publish.priority.has_value(),
-                        .is_transient = !publish.persistent});
+  Event& event = add_event(queue.events, Op::publish, entry);
+  event.id = history.ids.add(publish.id).first;
+  if (publish.key) event.label = history.labels.add(*publish.key).first;
+  event.partition = partition_of(partition);
+  event.has_priority = publish.priority.has_value();
+  event.priority = publish.priority.value_or(0);
+  event.is_transient = !publish.persistent;
   return true;
 }
 

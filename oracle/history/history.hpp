@@ -90,7 +90,7 @@ History load_history(const std::string& file, const Profile& profile, const Entr
 
 /// False, and adds nothing, if an argument is out of range.
 bool add_plain_publish(History& history, QueueHistory& queue, const Profile& profile, const Publish& publish,
-                       Index entry, std::optional<Number> partition);
+                       Index entry, const std::optional<Number>& partition);
 
 /// Steps that no order can reconcile.
 struct Conflict {

@@ -10,9 +10,12 @@ template <class Iterator, class Key>
 void sort_nearly_sorted(Iterator first, Iterator last, const Key& key_of) {
   auto moves_left = 8 * (last - first);
   for (Iterator next = first; next != last && moves_left > 0; ++next) {
-    for (Iterator place = next; place != first && key_of(*place) < key_of(*(place - 1));
-         --place, --moves_left)
-      std::iter_swap(place, place - 1);
+    const auto key = key_of(*next);
+    if (next == first || !(key < key_of(*(next - 1)))) continue;
+    const auto item = *next;
+    Iterator place = next;
+    for (; place != first && key < key_of(*(place - 1)); --place, --moves_left) *place = *(place - 1);
+    *place = item;
   }
   if (moves_left <= 0) std::ranges::sort(first, last, {}, key_of);
 }

@@ -13,26 +13,28 @@ constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
 
 }  // namespace
 
-void RankBuilder::add_time(const std::optional<Time>& given) {
-  static const Time zero;
-  const Time& time = given ? *given : zero;
-  const Number* whole = time.whole();
-  if (whole == nullptr || !other_times_.empty()) {
-    for (std::size_t slot = other_times_.size(); slot < keys_.size(); ++slot)
-      other_times_.push_back(static_cast<long double>(static_cast<Number>(keys_[slot] ^ sign_bit)));
-    other_times_.push_back(time.exact());
-  }
-  append(keys_, static_cast<std::uint64_t>(whole != nullptr ? *whole : 0) ^ sign_bit);
-  append(has_time_, given ? 1 : 0);
-  if (!given) return;
-  least_ = std::min(least_, keys_.back());
-  most_ = std::max(most_, keys_.back());
+[[gnu::noinline]] void RankBuilder::add_other_time(const Time& time) {
+  for (std::size_t slot = other_times_.size(); slot < keys_.size(); ++slot)
+    other_times_.push_back(static_cast<long double>(static_cast<Number>(keys_[slot] ^ sign_bit)));
+  other_times_.push_back(time.exact());
 }
 
-void RankBuilder::add(const Entry& entry) {
+void RankBuilder::add_time(const Time* time) {
+  const Number* whole = time != nullptr ? time->whole() : nullptr;
+  if ((time != nullptr && whole == nullptr) || !other_times_.empty())
+    add_other_time(time != nullptr ? *time : Time());
+  const std::uint64_t key = static_cast<std::uint64_t>(whole != nullptr ? *whole : 0) ^ sign_bit;
+  append(keys_, key);
+  append(has_time_, time != nullptr ? 1 : 0);
+  if (time == nullptr) return;
+  least_ = std::min(least_, key);
+  most_ = std::max(most_, key);
+}
+
+[[gnu::flatten]] void RankBuilder::add(const Entry& entry) {
   is_timed_.push_back(entry.is_timed());
-  add_time(entry.call);
-  entry.step.observation.error == Error::timeout ? add_time(std::nullopt) : add_time(entry.returned);
+  add_time(entry.call ? &*entry.call : nullptr);
+  add_time(entry.returned && entry.step.observation.error != Error::timeout ? &*entry.returned : nullptr);
 }
 
 void RankBuilder::number_other_times() {
@@ -57,7 +59,7 @@ BigVector<RankBuilder::Slot> RankBuilder::slots_in_order() const {
   };
   if (least_ > most_) return {};
   const int spare_bits =
-      static_cast<int>(std::bit_width(most_ - least_)) - static_cast<int>(std::bit_width(keys_.size() / 2));
+      static_cast<int>(std::bit_width(most_ - least_)) - static_cast<int>(std::bit_width(keys_.size()));
   const auto shift = static_cast<unsigned>(std::clamp(spare_bits, 0, 63));
 
   BigVector<Index> ends(((most_ - least_) >> shift) + 2);

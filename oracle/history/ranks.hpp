@@ -16,7 +16,8 @@ class RankBuilder {
   /// Twice the entry for a call, and one more for a return.
   using Slot = Index;
 
-  void add_time(const std::optional<Time>& given);
+  void add_time(const Time* time);
+  void add_other_time(const Time& time);
   void number_other_times();
   [[nodiscard]] BigVector<Slot> slots_in_order() const;
 

@@ -34,13 +34,17 @@ struct BlockAllocator {
 template <class T>
 using BigVector = std::vector<T, BlockAllocator<T>>;
 
-/// Grows faster than `push_back`, since room that is never touched costs nothing, and a copy does.
+/// Grows faster than `push_back` would, since room that is never touched costs nothing, and a copy does.
 template <class T>
-void append(BigVector<T>& items, const std::type_identity_t<T>& item) {
+[[gnu::noinline]] void make_room(BigVector<T>& items) {
   constexpr std::size_t few = 1024;
   constexpr std::size_t many = std::size_t{1} << 22U;
-  if (items.size() == items.capacity() && few <= items.size() && items.size() < many)
-    items.reserve(4 * items.size());
+  if (few <= items.size() && items.size() < many) items.reserve(4 * items.size());
+}
+
+template <class T>
+[[gnu::always_inline]] inline void append(BigVector<T>& items, const std::type_identity_t<T>& item) {
+  if (items.size() == items.capacity()) make_room(items);
   items.push_back(item);
 }
 

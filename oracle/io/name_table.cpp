@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "oracle/io/spelling.hpp"
+
 namespace mqspec::oracle {
 namespace {
 
@@ -21,7 +23,7 @@ constexpr std::size_t probe_stride = 101;
 
 }  // namespace
 
-std::pair<std::uint32_t, bool> NameTable::add(std::string_view name) {
+[[gnu::flatten]] std::pair<std::uint32_t, bool> NameTable::add(std::string_view name) {
   if (8 * (size() + 1) > 5 * slots_.size()) grow();
   const std::uint32_t hash = hash_of(name);
   const std::size_t mask = slots_.size() - 1;
@@ -33,7 +35,7 @@ std::pair<std::uint32_t, bool> NameTable::add(std::string_view name) {
       slot = {hash, static_cast<std::uint32_t>(size())};
       return {slot.number_plus_one - 1, true};
     }
-    if (slot.hash == hash && this->name(slot.number_plus_one - 1) == name)
+    if (slot.hash == hash && is_spelt_exactly(this->name(slot.number_plus_one - 1), name))
       return {slot.number_plus_one - 1, false};
   }
 }
@@ -43,7 +45,7 @@ std::string_view NameTable::name(std::uint32_t number) const {
   return {text_.data() + begin, ends_[number] - begin};
 }
 
-void NameTable::grow() {
+[[gnu::noinline]] void NameTable::grow() {
   const BigVector<Slot> old =
       std::exchange(slots_, BigVector<Slot>(std::max<std::size_t>(64, 2 * slots_.size())));
   const std::size_t mask = slots_.size() - 1;

@@ -26,7 +26,8 @@ std::string folded(std::string_view word);
            std::memcmp(known.data() + size - length, word.data() + size - length, length) == 0;
   };
   if (known.size() != size) return false;
-  if (size < 2 || size > 8) return known == word;
+  if (size == 0 || size > 8) return known == word;
+  if (size == 1) return has_the_same_ends(1);
   return size < 4 ? has_the_same_ends(2) : has_the_same_ends(4);
 }
 

@@ -146,7 +146,7 @@ struct EntryParser::Parts {
     if (record.has("pushed")) read_pushed(*record.take_raw("pushed"), observation);
   }
 
-  void read_times(Entry& entry) {
+  [[gnu::flatten]] void read_times(Entry& entry) {
     record.take("call", entry.call);
     record.take("return", entry.returned);
     const Json* client = record.take_raw("client");

@@ -66,9 +66,8 @@ Field find_field(std::string_view key) {
                               field.name(), quote(key)));
 }
 
-/// Left to itself, the compiler calls simdjson's small accessors, which costs more than they do.
 template <class Value>
-[[gnu::flatten]] bool holds(const Json& json, Value& into) {
+bool holds(const Json& json, Value& into) {
   return json.get(into) == simdjson::SUCCESS;
 }
 
@@ -96,15 +95,18 @@ void mistyped(Field field, Json json, std::string_view expected) {
                               printable(simdjson::minify(json), 60)));
 }
 
-void convert(Field field, Json json, Name& into) {
-  if (std::string_view text; holds(json, text)) {
-    if (text.size() > limits::name_bytes && text_of(field).role != Role::text) {
+// Left to itself, the compiler calls simdjson's small accessors, which costs more than they do. So the usual
+// form of a value is read with all calls flattened, and the others apart.
+
+[[gnu::noinline]] static void convert_unusual(Field field, Json json, Name& into) {
+  const bool is_text = text_of(field).role == Role::text;
+  if (const auto text = text_in(json)) {
+    if (!is_text) {
       throw BadRecord(
           fmt::format("'{}' is longer than the limit of {} bytes", field.name(), limits::name_bytes));
     }
-    into.clear();
-    into.append(text);
-  } else if (text_of(field).role == Role::text) {
+    into = *text;
+  } else if (is_text) {
     into = simdjson::minify(json);
   } else if (json.type() == JsonType::UINT64) {
     into = std::to_string(json.get_uint64().value_unsafe());
@@ -115,8 +117,14 @@ void convert(Field field, Json json, Name& into) {
   }
 }
 
-void convert(Field field, Json json, Number& into) {
-  if (holds(json, into)) return;
+[[gnu::flatten]] void convert(Field field, Json json, Name& into) {
+  std::string_view text;
+  if (!holds(json, text) || text.size() > limits::name_bytes) return convert_unusual(field, json, into);
+  into.clear();
+  into.append(text);
+}
+
+[[gnu::noinline]] static void convert_unusual(Field field, Json json, Number& into) {
   if (const auto number = number_in(json)) {
     into = *number;
     return;
@@ -125,6 +133,10 @@ void convert(Field field, Json json, Number& into) {
   bool partitioned = false;
   convert(field, json, partitioned);
   into = partitioned ? 16 : 1;
+}
+
+[[gnu::flatten]] void convert(Field field, Json json, Number& into) {
+  if (!holds(json, into)) convert_unusual(field, json, into);
 }
 
 void convert(Field field, Json json, std::uint64_t& into) {
@@ -139,14 +151,17 @@ void convert(Field field, Json json, std::uint64_t& into) {
   into = static_cast<std::uint64_t>(number);
 }
 
-void convert(Field field, Json json, bool& into) {
-  if (holds(json, into)) return;
+[[gnu::noinline]] static void convert_unusual(Field field, Json json, bool& into) {
   const std::string word = folded(text_in(json).value_or(""));
   const Number number = number_in(json).value_or(-1);
   into = word == "true" || number == 1;
   if (!into && word != "false" && number != 0) {
     mistyped(field, json, field == "partitions" ? "a whole number, true or false" : "true or false");
   }
+}
+
+[[gnu::flatten]] void convert(Field field, Json json, bool& into) {
+  if (!holds(json, into)) convert_unusual(field, json, into);
 }
 
 /// Not with from_chars, which libc++ has only for integers.
@@ -158,10 +173,8 @@ static double decimal_in(Field field, Json json, std::string_view text) {
   return decimal;
 }
 
-void convert(Field field, Json json, Time& into) {
-  if (Number number = 0; holds(json, number)) {
-    into = number;
-  } else if (json.type() == JsonType::UINT64) {
+[[gnu::noinline]] static void convert_unusual(Field field, Json json, Time& into) {
+  if (json.type() == JsonType::UINT64) {
     into = Time::of(json.get_uint64().value_unsafe());
   } else if (json.type() == JsonType::DOUBLE) {
     into = Time::of(json.get_double().value_unsafe());
@@ -177,34 +190,54 @@ void convert(Field field, Json json, Time& into) {
   }
 }
 
+[[gnu::flatten]] void convert(Field field, Json json, Time& into) {
+  Number number = 0;
+  if (!holds(json, number)) return convert_unusual(field, json, into);
+  into = number;
+}
+
 void convert(Field field, Json json, std::vector<std::string>& into) {
   if (!json.is_array()) mistyped(field, json, "a list of strings");
   const simdjson::dom::array items = json.get_array().value_unsafe();
   for (const Json item : items) convert(field, item, into.emplace_back());
 }
 
-std::size_t convert_word(Field field, Json json, Words words) {
-  std::string_view word;
-  if (!holds(json, word)) mistyped(field, json, "a string");
-  if (const auto index = find_word(words, word)) return *index;
-  throw BadRecord(unknown_word(field.name(), words, word));
+[[gnu::noinline]] static std::size_t convert_unusual_word(Field field, Json json, Words words) {
+  const auto word = text_in(json);
+  if (!word) mistyped(field, json, "a string");
+  if (const auto index = find_word(words, *word)) return *index;
+  throw BadRecord(unknown_word(field.name(), words, *word));
+}
+
+[[gnu::flatten]] std::size_t convert_word(Field field, Json json, Words words) {
+  if (std::string_view word; holds(json, word)) {
+    for (std::size_t index = 0; index < words.size(); ++index) {
+      if (is_spelt_exactly(words[index], word)) return index;
+    }
+  }
+  return convert_unusual_word(field, json, words);
 }
 
 [[gnu::flatten]] void JsonObject::load(simdjson::dom::object object) {
-  present_ = null_ = taken_ = {};
+  FieldSet present;  // Locals stay in registers.
+  FieldSet null;
   unknown_keys_.clear();
   for (auto member = object.begin(), end = object.end(); member != end; ++member) {
     const std::string_view key = member.key();
+    const Json value = member.value();
     const Field field = find_field(key);
     if (field == no_field) {
-      if (!member.value().is_null()) unknown_keys_.push_back(key);
+      if (!value.is_null()) unknown_keys_.push_back(key);
       continue;
     }
-    if (present_[field.index()]) require_the_same(field, key, values_[field.index()], member.value());
-    present_[field.index()] = true;
-    null_[field.index()] = member.value().is_null();
-    values_[field.index()] = member.value();
+    if (present[field.index()]) require_the_same(field, key, values_[field.index()], value);
+    present[field.index()] = true;
+    if (value.is_null()) null[field.index()] = true;
+    values_[field.index()] = value;
   }
+  present_ = present;
+  null_ = null;
+  taken_ = {};
 }
 
 void JsonObject::finish(StrayFields& strays, std::string_view owner, std::string& unclear) const {
