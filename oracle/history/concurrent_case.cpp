@@ -18,15 +18,17 @@ std::set<Index> neighbourhood_of(const History& history, const Conflict& conflic
   const Interval focus = history.intervals[conflict.entries.front()];
   const Rank middle = focus.returned == never ? focus.call : focus.returned;
   std::set<std::pair<Rank, Index>> nearest;
-  for (Index entry = 0; entry < history.intervals.size(); ++entry) {
+  const auto consider = [&](Index entry) {
     const Rank call = history.intervals[entry].call;
-    const Rank distance = call > middle ? call - middle : middle - call;
-    if (!history.is_timed[entry] ||
-        (nearest.size() == most_bystanders && distance >= nearest.rbegin()->first))
-      continue;
-    nearest.emplace(distance, entry);
+    const std::pair candidate(call > middle ? call - middle : middle - call, entry);
+    if ((nearest.size() == most_bystanders && candidate > *nearest.rbegin()) || !history.is_timed[entry])
+      return;
+    nearest.insert(candidate);
     if (nearest.size() > most_bystanders) nearest.erase(std::prev(nearest.end()));
-  }
+  };
+  // Outwards from the focus, so that the nearest come early and few are replaced.
+  for (Index entry = conflict.entries.front(); entry-- > 0;) consider(entry);
+  for (Index entry = conflict.entries.front(); entry < history.intervals.size(); ++entry) consider(entry);
   std::set<Index> shown(conflict.entries.begin(), conflict.entries.end());
   for (const auto& [distance, entry] : nearest) shown.insert(entry);
   return shown;
