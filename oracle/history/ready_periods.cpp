@@ -124,6 +124,7 @@ std::optional<Conflict> find_overtaking(const History& history, std::span<const 
   }
   for (std::size_t index = 1; index < level.size(); ++index) {
     const ReadyPeriod& period = level[index];
+    if (period.leaves.returned == never) continue;
     if (level[last_to_leave[index - 1]].leaves.call < period.leaves.returned) continue;
     const auto older =
         std::ranges::partition_point(
@@ -131,7 +132,7 @@ std::optional<Conflict> find_overtaking(const History& history, std::span<const 
         level.begin();
     if (older == 0) continue;
     const ReadyPeriod& overtaken = level[last_to_leave[static_cast<std::size_t>(older) - 1]];
-    if (overtaken.leaves.call < period.leaves.returned || period.leaves.returned == never) continue;
+    if (overtaken.leaves.call < period.leaves.returned) continue;
 
     Conflict conflict{
         period.is_return || overtaken.is_return ? Rule::requeue_position : Rule::order_fifo,
