@@ -4,16 +4,13 @@ namespace mqspec::inline schema {
 namespace {
 
 const Name* name_in(const Command& command, Field wanted) {
-  const auto find_in = [wanted](const auto& kind) {
-    const Name* found = nullptr;
-    visit_fields_of(kind, [&]<class Value>(Field field, const Value& value, const FieldText&) {
-      if constexpr (std::is_same_v<Value, Name>) {
-        if (field == wanted) found = &value;
-      }
-    });
-    return found;
-  };
-  return std::visit(find_in, command);
+  const Name* found = nullptr;
+  visit_fields(command, [&]<class Value>(Field field, const Value& value, const FieldText&) {
+    if constexpr (std::is_same_v<Value, Name>) {
+      if (field == wanted) found = &value;
+    }
+  });
+  return found;
 }
 
 }  // namespace

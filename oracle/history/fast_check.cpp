@@ -72,11 +72,7 @@ class FastCheck {
     if (declared.dead_letter) doubt_ = "dead letters";
     if (set_up_.dead_letter_queues.contains(queue_.name())) lose_track("dead letters");
     if (!history_.unrouted.empty()) lose_track("pushes to a consumer of several queues, or of none");
-    if (!history_.others.empty()) {
-      for (const Event& event : past_.events)
-        last_return_ = std::max(last_return_, history_.interval_of(event).returned);
-    }
-    for (const OtherStep& other : history_.others) survey_general_step(other);
+    if (!history_.others.empty()) survey_general_steps();
     for (const OtherStep& other : past_.others) {
       if (!set_up_.entries.contains(other.entry)) survey_own_step(other);
     }
@@ -87,12 +83,19 @@ class FastCheck {
     doubt_ = std::move(doubt);
   }
 
-  void survey_general_step(const OtherStep& other) {
+  void survey_general_steps() {
+    Rank last_return = 0;
+    for (const Event& event : past_.events)
+      last_return = std::max(last_return, history_.interval_of(event).returned);
+    for (const OtherStep& other : history_.others) survey_general_step(other, last_return);
+  }
+
+  void survey_general_step(const OtherStep& other, Rank last_return) {
     const Op op = op_of(other.step.command);
     if (op == Op::publish && (!set_up_.routes_are_fixed || other.step.observation.error))
       lose_track("refusals through an exchange, or routes that change");
     const bool may_return = op == Op::close || (op == Op::cancel && profile_.cancel != OnCancel::keeps);
-    const bool is_in_time = history_.intervals[other.entry].call < last_return_ || past_.others.size() > 1;
+    const bool is_in_time = history_.intervals[other.entry].call < last_return || past_.others.size() > 1;
     const auto holds = [](const Event& event) {
       return event.op == Op::push || (event.op == Op::get && !event.acks);
     };
@@ -238,7 +241,6 @@ class FastCheck {
   bool has_other_arrivals_ = false;
   bool has_other_departures_ = false;
 
-  Rank last_return_ = 0;
   std::multimap<Name, const OtherStep*> subscriptions_;
   std::string doubt_;
   std::optional<Conflict> conflict_;

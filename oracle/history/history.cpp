@@ -111,17 +111,18 @@ class Loader {
     const Name* name = queue_of(step.command);
     QueueHistory* queue = name != nullptr ? &queue_named(*name) : nullptr;
     if (may_have_succeeded) (queue != nullptr ? queue->used : history_.used).add_those_of(step.command);
+    const bool may_be_an_event = may_have_succeeded && queue != nullptr;
     if (const auto* publish = std::get_if<Publish>(&step.command)) {
-      const bool is_added = may_have_succeeded && queue != nullptr &&
-                            add_plain_publish(history_, *queue, profile_, *publish, entry_, seen.partition);
+      const bool is_added =
+          may_be_an_event && add_plain_publish(history_, *queue, profile_, *publish, entry_, seen.partition);
       claim_id(step, *publish, is_added ? queue->events.back().id : history_.ids.add(publish->id).first);
       if (is_added) return;
-    } else if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && may_have_succeeded) {
-      add_get(*get, seen, queue_named(get->queue).events);
+    } else if (const auto* get = std::get_if<Get>(&step.command); get != nullptr && may_be_an_event) {
+      add_get(*get, seen, queue->events);
       return;
     } else if (const auto* settle = std::get_if<Settle>(&step.command);
-               settle != nullptr && may_have_succeeded && !settle->origin && !settle->delivery) {
-      add_event(queue_named(settle->queue).events, op, entry_).id = history_.ids.add(settle->id).first;
+               settle != nullptr && may_be_an_event && !settle->origin && !settle->delivery) {
+      add_event(queue->events, op, entry_).id = history_.ids.add(settle->id).first;
       return;
     }
     keep_whole(step, queue != nullptr ? queue->others : history_.others);

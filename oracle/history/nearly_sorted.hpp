@@ -11,7 +11,6 @@ void sort_nearly_sorted(Iterator first, Iterator last, const Key& key_of) {
   auto moves_left = 8 * (last - first);
   for (Iterator next = first; next != last && moves_left > 0; ++next) {
     const auto key = key_of(*next);
-    if (next == first || !(key < key_of(*(next - 1)))) continue;
     const auto item = *next;
     Iterator place = next;
     for (; place != first && key < key_of(*(place - 1)); --place, --moves_left) *place = *(place - 1);

@@ -50,10 +50,8 @@ std::string folded(std::string_view word) {
   return out;
 }
 
-std::optional<std::size_t> find_word(Words words, std::string_view word) {
-  auto found =
-      std::ranges::find_if(words, [&](std::string_view known) { return is_spelt_exactly(known, word); });
-  if (found == words.end()) found = std::ranges::find(words, folded(word), folded);
+std::optional<std::size_t> find_folded_word(Words words, std::string_view word) {
+  const auto found = std::ranges::find(words, folded(word), folded);
   if (found == words.end()) return std::nullopt;
   return static_cast<std::size_t>(found - words.begin());
 }

@@ -31,7 +31,15 @@ std::string folded(std::string_view word);
   return size < 4 ? has_the_same_ends(2) : has_the_same_ends(4);
 }
 
-std::optional<std::size_t> find_word(Words words, std::string_view word);
+std::optional<std::size_t> find_folded_word(Words words, std::string_view word);
+
+/// Inline, since every step of a trace has a word to look up.
+inline std::optional<std::size_t> find_word(Words words, std::string_view word) {
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (is_spelt_exactly(words[index], word)) return index;
+  }
+  return find_folded_word(words, word);
+}
 
 /// Letters added, dropped, changed, or swapped with the next.
 std::size_t edit_distance(std::string_view from, std::string_view to);

@@ -90,7 +90,7 @@ std::optional<Number> number_in(Json json) {
 
 }  // namespace
 
-void mistyped(Field field, Json json, std::string_view expected) {
+[[gnu::noinline]] void mistyped(Field field, Json json, std::string_view expected) {
   throw BadRecord(fmt::format("'{}' must be {}, but is {}", field.name(), expected,
                               printable(simdjson::minify(json), 60)));
 }
@@ -100,12 +100,12 @@ void mistyped(Field field, Json json, std::string_view expected) {
 
 [[gnu::noinline]] static void convert_unusual(Field field, Json json, Name& into) {
   const bool is_text = text_of(field).role == Role::text;
-  if (const auto text = text_in(json)) {
+  if (const auto long_text = text_in(json)) {
     if (!is_text) {
       throw BadRecord(
           fmt::format("'{}' is longer than the limit of {} bytes", field.name(), limits::name_bytes));
     }
-    into = *text;
+    into = *long_text;
   } else if (is_text) {
     into = simdjson::minify(json);
   } else if (json.type() == JsonType::UINT64) {
@@ -202,20 +202,11 @@ void convert(Field field, Json json, std::vector<std::string>& into) {
   for (const Json item : items) convert(field, item, into.emplace_back());
 }
 
-[[gnu::noinline]] static std::size_t convert_unusual_word(Field field, Json json, Words words) {
-  const auto word = text_in(json);
-  if (!word) mistyped(field, json, "a string");
-  if (const auto index = find_word(words, *word)) return *index;
-  throw BadRecord(unknown_word(field.name(), words, *word));
-}
-
 [[gnu::flatten]] std::size_t convert_word(Field field, Json json, Words words) {
-  if (std::string_view word; holds(json, word)) {
-    for (std::size_t index = 0; index < words.size(); ++index) {
-      if (is_spelt_exactly(words[index], word)) return index;
-    }
-  }
-  return convert_unusual_word(field, json, words);
+  std::string_view word;
+  if (!holds(json, word)) mistyped(field, json, "a string");
+  if (const auto index = find_word(words, word)) return *index;
+  throw BadRecord(unknown_word(field.name(), words, word));
 }
 
 [[gnu::flatten]] void JsonObject::load(simdjson::dom::object object) {
