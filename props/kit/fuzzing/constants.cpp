@@ -76,8 +76,10 @@ extern "C" void __wrap___sanitizer_cov_trace_const_cmp8(std::uint64_t constant, 
 }
 
 extern "C" int __wrap_memcmp(const void* one, const void* other, std::size_t size) {
-  note_if_constant(one, size);
-  note_if_constant(other, size);
+  if (NotingTexts::alive > 0) {
+    note_if_constant(one, size);
+    note_if_constant(other, size);
+  }
   return __real_memcmp(one, other, size);
 }
 

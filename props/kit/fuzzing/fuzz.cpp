@@ -8,25 +8,28 @@
 #include "oracle/io/output.hpp"
 #include "oracle/report/summary.hpp"
 #include "oracle/run/campaign/probing.hpp"
+#include "props/kit/fuzzing/constants.hpp"
 #include "props/kit/fuzzing/input.hpp"
 
 namespace mqspec {
 namespace {
 
-/// Prints a command before the target has it, so that a crash leaves it behind.
-class EchoingTarget final : public Target {
+class FuzzedTarget final : public Target {
  public:
-  explicit EchoingTarget(Target& inner) : inner_(inner) {}
+  FuzzedTarget(Target& inner, bool echoes) : inner_(inner), echoes_(echoes) {}
   Capabilities capabilities() override { return inner_.capabilities(); }
   void reset() override { inner_.reset(); }
   std::vector<Push> poll() override { return inner_.poll(); }
   Observation apply(const Command& command) override {
-    oracle::print(detail::printed(command) + '\n');
+    // Before the target has it, so that a crash leaves it behind.
+    if (echoes_) oracle::print(detail::printed(command) + '\n');
+    const kit::NotingTexts noting;
     return inner_.apply(command);
   }
 
  private:
   Target& inner_;
+  bool echoes_;
 };
 
 /// As in a campaign, a text that the target refuses by itself is no fault, unless it states its limits.
@@ -46,8 +49,8 @@ bool exceeds_unstated_limits(Target& target, const Profile& profile, const oracl
 void fuzz_one(Target& target, std::span<const std::uint8_t> bytes, const Profile& profile) {
   using namespace oracle;
   static const bool echoes = std::getenv("MQSPEC_FUZZ_TRACE") != nullptr;
-  EchoingTarget echoing(target);
-  Player player(echoes ? echoing : target);
+  FuzzedTarget fuzzed(target, echoes);
+  Player player(fuzzed);
   player.hurry();
   if (echoes) print(header_json({profile.name}).line());
 
