@@ -8,12 +8,27 @@ namespace mqspec::oracle {
 using machine::Message;
 using machine::Queue;
 
-/// A publish can still be refused later on, and through an exchange it then has an effect too.
+namespace {
+
+/// Whether a command that passes this objection may be refused as seen all the same, and leave something
+/// behind: the queue that it made, or the copies that an exchange gave out.
+bool may_have_an_effect(const Command& command, Error objection, Error seen) {
+  if (objection == Error::not_found) {
+    return seen != Error::not_found || std::holds_alternative<Bind>(command) ||
+           std::holds_alternative<Fail>(command) || std::holds_alternative<Recover>(command);
+  }
+  const auto* publish = std::get_if<Publish>(&command);
+  return publish != nullptr && publish->exchange && seen == Error::refused;
+}
+
+}  // namespace
+
 bool Follower::objects(machine::CurrentStep& current, Error error) {
   const std::optional<Error> seen = step_.observation.error;
-  const auto* publish = std::get_if<Publish>(&step_.command);
-  if (publish == nullptr || seen != Error::refused) return seen && (publish == nullptr || seen == error);
-  return !publish->exchange || current.either();
+  if (!seen) return false;
+  // A publish has reasons for refusal that come after these.
+  if (std::holds_alternative<Publish>(step_.command) && seen != error && seen != Error::refused) return false;
+  return !may_have_an_effect(step_.command, error, *seen) || current.either();
 }
 
 Number Follower::count(machine::CurrentStep& /*current*/, const Queue& /*queue*/, Number least, Number most) {

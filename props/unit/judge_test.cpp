@@ -61,6 +61,24 @@ TEST(Knobs, LeftUnspecifiedAllowEitherOutcomeButNoThird) {
   EXPECT_EQ(verdict_on("missing_queue = 'ignored'", {"'get','error':'not_found'"}), "name.missing");
 }
 
+TEST(Knobs, ACommandRefusedForAnotherReasonMayHaveMadeItsQueue) {
+  const std::string finds_it_made = "'declare','max_length':1,'error':'conflict'";
+  for (const std::string refused :
+       {"'bind','exchange':'x','error':'not_found'", "'fail','partition':9,'error':'not_found'",
+        "'recover','partition':9,'error':'not_found'", "'ack','id':'A','error':'not_held'",
+        "'get','max':0,'error':'invalid'", "'consume','consumer':'c','prefetch':-1,'error':'invalid'",
+        "'publish','id':'A','ttl_ms':-1,'error':'refused'"}) {
+    SCOPED_TRACE(refused);
+    EXPECT_EQ(verdict_on("missing_queue = 'created'", {refused, finds_it_made}), "conforms");
+    EXPECT_EQ(verdict_on("missing_queue = 'unspecified'", {refused, finds_it_made}), "conforms");
+    EXPECT_EQ(verdict_on("missing_queue = 'unspecified'",
+                         {refused, "'declare','max_length':1", "'declare','max_length':1"}),
+              "conforms");
+  }
+  EXPECT_EQ(verdict_on("missing_queue = 'unspecified'", {"'get','error':'not_found'", finds_it_made}),
+            "declare.range");
+}
+
 TEST(Knobs, PrefetchZeroMayMeanNothing) {
   const std::vector<std::string> idle{"'declare'", "'consume','consumer':'c','prefetch':0",
                                       "'publish','id':'A'"};
