@@ -60,6 +60,8 @@ const Message* Chooser::answer_get(CurrentStep& step, Queue& queue, const Asking
   const std::vector<const Message*> extra = asking.is_peek ? withheld(step, queue) : repeatable(step, queue);
   if (!extra.empty() && !step.either()) return extra[step.pick(extra.size())];
   std::vector<const Message*> options = deliverable(step, queue, &asking.consumer);
+  if (asking.is_peek)  // It may have shown one out of turn.
+    std::erase_if(options, [&](const Message* next) { return step.repeated.contains(next->arrival); });
   if (options.empty() || asking.may_stop) options.push_back(nullptr);
   return options[step.pick(options.size())];
 }
