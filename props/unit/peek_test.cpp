@@ -3,25 +3,26 @@
 
 #include <set>
 
-#include "model/machine/choice_paths.hpp"
-#include "mqspec/model.hpp"
+#include "props/comparisons/every_run.hpp"
 
 namespace mqspec {
 namespace {
 
 std::set<std::string> answers_to_a_peek(const Profile& profile) {
+  machine::State state;
+  for (const Command& command :
+       std::vector<Command>{Declare{"q"}, Publish{.queue = "q", .id = "A", .session = "s"},
+                            Publish{.queue = "q", .id = "B", .session = "s"}}) {
+    const auto outcomes = props::machine_outcomes(profile, state, command);
+    EXPECT_EQ(outcomes.size(), 1U);
+    state = outcomes.at(0).state;
+  }
   std::set<std::string> answers;
-  machine::ChoicePaths paths;
-  const Choose choose = [&](std::size_t options) { return paths.pick(options); };
-  do {
-    State state = step(profile, {}, Declare{"q"}, choose).state;
-    for (const char* id : {"A", "B"})
-      state = step(profile, state, Publish{.queue = "q", .id = id, .session = "s"}, choose).state;
+  for (const auto& outcome : props::machine_outcomes(profile, state, Peek{.queue = "q", .max = 3})) {
     std::string ids;
-    for (const Delivery& shown : step(profile, state, Peek{.queue = "q", .max = 3}, choose).observation.batch)
-      ids += shown.id;
+    for (const Delivery& shown : outcome.observation.batch) ids += shown.id;
     answers.insert(ids);
-  } while (paths.advance());
+  }
   return answers;
 }
 
